@@ -41,7 +41,7 @@ bench: $(DEV) $(SEMANTIC) ## Time the engine beside bare Cypher and peers, and r
 generate: $(DEV) ## Rewrite graphql/schema.graphql and the generated pages of docs/
 	$(BIN)/python scripts/generate_docs.py
 	$(BIN)/python scripts/generate_cli_docs.py
-	$(BIN)/python -c "from beliefgraph.api.schema import schema; print(schema)" > graphql/schema.graphql
+	$(BIN)/python -c "from beliefgraph.server.schema import schema; print(schema)" > graphql/schema.graphql
 
 lock: | $(BIN)/uv ## Pin the dependencies in constraints.txt; ARGS=--upgrade moves the pins
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

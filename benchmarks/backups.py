@@ -16,8 +16,8 @@ from threading import Thread
 
 import psutil
 
+from beliefgraph.base.transport import Transport
 from beliefgraph.store.connection import Connection
-from beliefgraph.transport import Transport
 from beliefgraph.views.tokens import load_tokenizers
 from benchmarks.database import scratch_database
 from tests.support.api import OWNER_KEY, Api, fact, serving

@@ -19,8 +19,9 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from beliefgraph.api.schema import schema
 from beliefgraph.engine import Engine
+from beliefgraph.server.features import FEATURES
+from beliefgraph.server.schema import schema
 from benchmarks.database import scratch_database
 
 WORLDS = {
@@ -173,7 +174,7 @@ def main() -> int:
         parser.error("--seeds and --rounds must be 1 or more")
     results = []
     with scratch_database() as connection:
-        engine = Engine(connection, _KEY)
+        engine = Engine(connection, _KEY, features=FEATURES)
         engine.open()
         try:
             print("seed  misordered  ECE at first  ECE    Brier  base   better by  ideal")

@@ -23,7 +23,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from beliefgraph.core import limits
+from beliefgraph.base import limits
 from beliefgraph.store.connection import Connection
 from benchmarks.database import scratch_database
 from benchmarks.speed.ours import serving

@@ -21,9 +21,9 @@ from typing import Any
 
 import numpy as np
 
-from beliefgraph import discovery
-from beliefgraph.models import Models
-from beliefgraph.transport import Transport
+from beliefgraph.base import discovery
+from beliefgraph.base.transport import Transport
+from beliefgraph.views.models import Models
 from beliefgraph.views.tokens import count_tokens
 
 # The baseline merges a sentence with its nearest claim above one cosine, and replaces it above the other.

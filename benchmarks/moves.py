@@ -16,20 +16,21 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from beliefgraph.core.authority import OWNER
-from beliefgraph.core.commands.base import Command, Result
-from beliefgraph.core.commands.claims import AssertClaims
-from beliefgraph.core.commands.decisions import AcknowledgeDecision, Decide
-from beliefgraph.core.draft import Draft
-from beliefgraph.core.inputs import Scope
-from beliefgraph.core.kinds.moves import MoveKind
-from beliefgraph.core.records import Claim, Decision
-from beliefgraph.core.vocabulary import Role
+from beliefgraph.base.inputs import Scope
+from beliefgraph.base.vocabulary import Role
 from beliefgraph.engine import Engine, Session
+from beliefgraph.features.guidance.moves import moves
+from beliefgraph.features.guidance.records import MoveKind
+from beliefgraph.features.guidance.survey import Survey
+from beliefgraph.kernel.authority import OWNER
+from beliefgraph.kernel.commands.base import Command, Result
+from beliefgraph.kernel.commands.claims import AssertClaims
+from beliefgraph.kernel.commands.decisions import AcknowledgeDecision, Decide
+from beliefgraph.kernel.draft import Draft
+from beliefgraph.server.features import FEATURES
 from beliefgraph.store.migrations import migrate
-from beliefgraph.views.moves import moves
+from beliefgraph.truth.records import Claim, Decision
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.survey import Survey
 from benchmarks.database import scratch_database
 
 TARGET = 0.5
@@ -216,7 +217,7 @@ def main() -> int:
     for name, default in {"seeds": 5, **Size()._asdict()}.items():
         parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"default: {default}")
     given = parser.parse_args()
-    with scratch_database() as connection, closing(Engine(connection)) as engine:
+    with scratch_database() as connection, closing(Engine(connection, features=FEATURES)) as engine:
         migrate(engine.database)
         share = compare(engine, range(given.seeds), Size(given.premises, given.conclusions, given.decisions))
     return int(share > TARGET)

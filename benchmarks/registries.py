@@ -17,9 +17,9 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+from beliefgraph.base.transport import Transport
 from beliefgraph.cli.options import connect
-from beliefgraph.intake.registry import Label, RegistryFormat, read_registry
-from beliefgraph.transport import Transport
+from beliefgraph.features.registries.files import Label, RegistryFormat, read_registry
 
 HOLDS = """
 query ($scope: Scope!, $after: String) {

@@ -19,10 +19,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from beliefgraph import discovery
-from beliefgraph.cli.transcripts import send_transcript
-from beliefgraph.intake.transcript import TranscriptReader, load_rules
-from beliefgraph.transport import Transport
+from beliefgraph.base import discovery
+from beliefgraph.base.transport import Transport
+from beliefgraph.cli.transcripts.importing import send_transcript
+from beliefgraph.features.transcripts.logs import TranscriptReader, load_rules
 from beliefgraph.views.tokens import count_tokens
 
 TARGET = 43 / 45

@@ -11,8 +11,8 @@ import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
-from beliefgraph.core.network import Network
-from beliefgraph.core.standing import evaluate
+from beliefgraph.truth.network import Network
+from beliefgraph.truth.standing import evaluate
 from benchmarks.database import scratch_database
 from tests.support.api import Api, Server, serving
 from tests.support.worlds import SINGLE_VALUED, World, today

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from beliefgraph.core import axes
-from beliefgraph.core.vocabulary import Retrieval, Security
-from beliefgraph.core.warrant_document import WarrantDocument
+from beliefgraph.base.vocabulary import Retrieval, Security
+from beliefgraph.kernel.warrant_document import WarrantDocument
+from beliefgraph.truth import axes
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -17,7 +17,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _axis(axis: type[Security] | type[Retrieval]) -> str:
     meanings = _table(["Level", "Effect"], ((level, axes.EFFECTS[level]) for level in axis))
-    moves = ([start, *(axes.MOVES.get((start, end), "-") for end in axis)] for start in axis)
+    moves = ([start, *(axes.SHIFTS.get((start, end), "-") for end in axis)] for start in axis)
     return f"{meanings}\n\n{_table(['From, to', *axis], moves)}"
 
 

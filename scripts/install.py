@@ -59,7 +59,7 @@ def install_semantic() -> bool:
 def compile_what_runs(extras: list[str]) -> None:
     """Compiling every package takes minutes. Importing compiles just the parts that are used."""
     modules = [
-        "beliefgraph.api.app",
+        "beliefgraph.server.app",
         "beliefgraph.cli.app",
         "rich.table",
         *(["sentence_transformers"] * ("semantic" in extras)),

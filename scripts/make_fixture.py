@@ -1,4 +1,4 @@
-"""Writes tests/keeping/format_N/: a database and a backup as this release stores them, and what they hold.
+"""Writes tests/store/keeping/format_N/: a database and a backup of this release, and what they hold.
 
 Run it once for each new format, with the extra `semantic`. A released format's fixture is never rebuilt.
 """
@@ -14,10 +14,10 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT))
 
+from beliefgraph.base.transport import Transport  # noqa: E402
 from beliefgraph.store.migrations import format_version  # noqa: E402
-from beliefgraph.transport import Transport  # noqa: E402
 from benchmarks.database import scratch_database  # noqa: E402
-from tests.keeping import graphs, story  # noqa: E402
+from tests.store.keeping import graphs, story  # noqa: E402
 from tests.support.api import Api, serving  # noqa: E402
 
 _NODES = """

@@ -23,11 +23,11 @@ import typer
 from graphql import DangerousChangeType as Danger
 
 import beliefgraph
-from beliefgraph.api.app import application
-from beliefgraph.api.schema import schema
 from beliefgraph.cli import app as cli
 from beliefgraph.client import asynchronous
 from beliefgraph.mcp import tools
+from beliefgraph.server.app import application
+from beliefgraph.server.schema import schema
 
 FOLDER = Path(__file__).parent.parent / "tests" / "project" / "released"
 Facts = Iterator[tuple[str, str]]

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from beliefgraph.transport import Transport
+from beliefgraph.base.transport import Transport
 from benchmarks.faults import verdict
 from benchmarks.faults.deployment import Deployment, deployed
 from benchmarks.faults.strikes import FREEZE_NEO4J, KILL_NEO4J, KILL_SERVER, PATIENCE_SECONDS, Strikes

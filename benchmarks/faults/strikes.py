@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection
 
 from beliefgraph import Unavailable
+from beliefgraph.base.transport import Transport
 from beliefgraph.store.statements import statement
-from beliefgraph.transport import Transport
 from benchmarks.faults.deployment import Deployment, Server
 from benchmarks.faults.workload import SCOPE, Workload
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from beliefgraph.transport import Transport
+from beliefgraph.base.transport import Transport
 from benchmarks.faults.workload import NAMESPACE, SCOPE, WORD, Workload
 
 

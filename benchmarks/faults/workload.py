@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from beliefgraph import Beliefs, Unavailable
-from beliefgraph.transport import Transport
+from beliefgraph.base.transport import Transport
 
 NAMESPACE = "faults"
 SCOPE = {"namespace": NAMESPACE}

@@ -16,9 +16,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from beliefgraph.models import Models
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
+from beliefgraph.views.models import Models
 from benchmarks.database import scratch_database
 from benchmarks.speed import load, machine, peers, report
 from benchmarks.speed.corpus import Corpus, as_input

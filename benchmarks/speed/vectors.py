@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import platformdirs
 
-from beliefgraph.models import Embedder
+from beliefgraph.views.models import Embedder
 from benchmarks.speed.corpus import fact
 
 # Beyond these, a claim takes the vector of an earlier one, with noise that leaves a cosine of about 0.9.

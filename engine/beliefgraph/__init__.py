@@ -4,10 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from beliefgraph.client.actions import AlreadyStarted, Denied, Held
-    from beliefgraph.client.asynchronous import AsyncBeliefs
-    from beliefgraph.client.beliefs import Beliefs
-    from beliefgraph.core.errors import (
+    from beliefgraph.base.errors import (
         BadInput,
         BeliefGraphError,
         Conflict,
@@ -18,6 +15,9 @@ if TYPE_CHECKING:
         Unauthenticated,
         Unavailable,
     )
+    from beliefgraph.client.actions import AlreadyStarted, Denied, Held
+    from beliefgraph.client.asynchronous import AsyncBeliefs
+    from beliefgraph.client.beliefs import Beliefs
 
 __all__ = [
     "AlreadyStarted",
@@ -51,7 +51,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'core.errors')}"), name)
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'base.errors')}"), name)
 
 
 def __dir__() -> list[str]:

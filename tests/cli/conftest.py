@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from beliefgraph import discovery
-from beliefgraph.data_dir import DataDir
+from beliefgraph.base import discovery
+from beliefgraph.base.data_dir import DataDir
 from tests.support.command_line import CommandLine
 
 # Where the jars and models come from is the machine's business, and stays as it is.

@@ -4,7 +4,7 @@ import io
 import pytest
 from filelock import FileLock
 
-from beliefgraph import shipped
+from beliefgraph.base import shipped
 from beliefgraph.store.analytics import analyses
 from beliefgraph.store.local import home
 from beliefgraph.store.local.attach import running_in

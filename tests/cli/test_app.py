@@ -5,10 +5,10 @@ import sys
 import pytest
 import typer
 
-from beliefgraph import discovery
+from beliefgraph.base import discovery
+from beliefgraph.base.errors import NotFound
 from beliefgraph.cli import main, output
 from beliefgraph.cli.app import GROUPS, build
-from beliefgraph.core.errors import NotFound
 
 HEAVY = {"neo4j", "strawberry", "graphql", "uvicorn", "networkx", "numpy", "torch", "rich", "jgo", "mcp"}
 

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from beliefgraph.data_dir import DataDir
+from beliefgraph.base.data_dir import DataDir
 from tests.support.api import Api
 
 

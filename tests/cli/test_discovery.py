@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from beliefgraph import discovery
-from beliefgraph.core.errors import Unauthenticated, Unavailable
-from beliefgraph.data_dir import DataDir, ServerState
-from beliefgraph.discovery import Endpoint
+from beliefgraph.base import discovery
+from beliefgraph.base.data_dir import DataDir, ServerState
+from beliefgraph.base.discovery import Endpoint
+from beliefgraph.base.errors import Unauthenticated, Unavailable
 from tests.support.loopback import http_server
 
 

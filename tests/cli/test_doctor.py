@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from beliefgraph.base.data_dir import DataDir, ServerState
 from beliefgraph.cli import main
-from beliefgraph.data_dir import DataDir, ServerState
 from beliefgraph.store import migrations
 
 

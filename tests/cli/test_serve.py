@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from beliefgraph import discovery
-from beliefgraph.cli.listener import Listener
-from beliefgraph.core.errors import BadInput, Unauthenticated, Unavailable
-from beliefgraph.transport import Transport
+from beliefgraph.base import discovery
+from beliefgraph.base.errors import BadInput, Unauthenticated, Unavailable
+from beliefgraph.base.transport import Transport
+from beliefgraph.server.listener import Listener
 from tests.support.processes import eventually, is_alive
 
 COMMAND = [sys.executable, "-m", "beliefgraph"]

@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from graphql import parse
 
-from beliefgraph import shipped, transport
-from beliefgraph.core import errors
-from beliefgraph.transport import Transport
+from beliefgraph.base import errors, shipped, transport
+from beliefgraph.base.transport import Transport
 from tests.support.loopback import http_server
 
 

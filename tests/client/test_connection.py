@@ -5,7 +5,7 @@ import re
 import pytest
 
 from beliefgraph import Beliefs, Forbidden, Unauthenticated, Unavailable
-from beliefgraph.data_dir import DataDir, ServerState
+from beliefgraph.base.data_dir import DataDir, ServerState
 from tests.support.api import fact
 from tests.support.client import client_of
 

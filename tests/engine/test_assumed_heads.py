@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from beliefgraph.models import Models
 from beliefgraph.store.database import Database
+from beliefgraph.views.models import Models
 from tests.support.api import Refused, derived, fact, seen
 from tests.support.observing import other_server
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from neo4j.exceptions import IncompleteCommit
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import Unavailable
+from beliefgraph.base import limits
+from beliefgraph.base.errors import Unavailable
 from beliefgraph.store import batches, database, migrations
 from beliefgraph.store.writer import Writer
 from tests.support.api import Refused, derived, fact, seen

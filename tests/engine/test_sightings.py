@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from beliefgraph.core import sightings
+from beliefgraph.kernel import sightings
 from beliefgraph.store import codec
 from tests.engine.test_histories import stored_ids
 from tests.support.api import derived, fact, seen

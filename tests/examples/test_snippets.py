@@ -14,8 +14,8 @@ from typing import NamedTuple
 import pytest
 from graphql import NonNullTypeNode, OperationDefinitionNode, OperationType, parse, validate
 
-from beliefgraph import transport
-from beliefgraph.api.schema import schema
+from beliefgraph.base import transport
+from beliefgraph.server.schema import schema
 from tests.support.api import Refused
 from tests.support.client import environment_for
 

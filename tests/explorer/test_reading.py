@@ -10,7 +10,7 @@ from datetime import UTC
 import pytest
 from playwright.sync_api import expect
 
-from beliefgraph import shipped
+from beliefgraph.base import shipped
 from beliefgraph.cli.explorer import sign_in_link
 from tests.support.api import derived, fact, seen
 

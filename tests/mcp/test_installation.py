@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
+from beliefgraph.base.errors import BadInput, Conflict
 from beliefgraph.cli.app import main
-from beliefgraph.core.errors import BadInput, Conflict
 from beliefgraph.mcp.installation import add_server, add_skill, remove_server, remove_skill, skill_file
 from beliefgraph.mcp.tools import Tools
 

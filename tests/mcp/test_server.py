@@ -10,8 +10,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from beliefgraph.base.errors import Forbidden
 from beliefgraph.cli.app import main
-from beliefgraph.core.errors import Forbidden
 from beliefgraph.mcp import installation
 from beliefgraph.mcp.access import Access
 from tests.support.api import fact

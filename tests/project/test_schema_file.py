@@ -1,8 +1,8 @@
 from graphql import build_schema, parse, validate
 
-from beliefgraph import shipped
-from beliefgraph.api.schema import schema
-from beliefgraph.transport import operation
+from beliefgraph.base import shipped
+from beliefgraph.base.transport import operation
+from beliefgraph.server.schema import schema
 
 FOLDER = shipped.folder("graphql")
 

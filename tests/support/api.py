@@ -10,9 +10,10 @@ import httpx
 import uvicorn
 from graphql import get_named_type, is_leaf_type
 
-from beliefgraph.api.app import application
-from beliefgraph.api.schema import schema
 from beliefgraph.engine import Engine
+from beliefgraph.server.app import application
+from beliefgraph.server.features import FEATURES
+from beliefgraph.server.schema import schema
 
 OWNER_KEY = "the-tests-owner-key"
 BELIEF = "id text truth holds"
@@ -42,8 +43,8 @@ class Server:
 
 
 @contextmanager
-def serving(connection):
-    engine = Engine(connection, OWNER_KEY, Clock())
+def serving(connection, features=FEATURES):
+    engine = Engine(connection, OWNER_KEY, Clock(), features=features)
     engine.open()
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -14,7 +14,7 @@ from graphql import (
     is_required_input_field,
 )
 
-from beliefgraph.api.schema import schema
+from beliefgraph.server.schema import schema
 
 GRAPH = schema._schema
 ROOTS = {"query": GRAPH.query_type, "mutation": GRAPH.mutation_type}

@@ -1,5 +1,5 @@
 """The real models, loaded once for all tests."""
 
-from beliefgraph.models import Models
+from beliefgraph.views.models import Models
 
 MODELS = Models()

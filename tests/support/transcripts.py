@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from beliefgraph.intake.transcript import (
+from beliefgraph.features.transcripts.logs import (
     CallStatus,
     Event,
     EventKind,

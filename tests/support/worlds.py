@@ -3,9 +3,9 @@
 import copy
 from datetime import UTC, datetime, timedelta
 
-from beliefgraph.core.identity import source_id
-from beliefgraph.core.records import Claim, Conflict, Evidence, Slot, Warrant
-from beliefgraph.core.vocabulary import ConflictKind, Quality, RecordClass, Stance
+from beliefgraph.base.identity import source_id
+from beliefgraph.base.vocabulary import ConflictKind, Quality, RecordClass, Stance
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Slot, Warrant
 from tests.support import oracle
 
 QUALITIES = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beliefgraph.core import limits
+from beliefgraph.base import limits
 from tests.support.api import Refused, derived, fact, seen
 
 JANUARY, FEBRUARY, MARCH = (f"2024-0{month}-01T00:00:00Z" for month in (1, 2, 3))

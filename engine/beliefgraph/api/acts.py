@@ -10,8 +10,7 @@ from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.api.nodes import Node
 from beliefgraph.api.paging import After, First, Page, Window, nested, page_of
 from beliefgraph.api.slices import Slice
-from beliefgraph.core import records
-from beliefgraph.core.vocabulary import (
+from beliefgraph.base.vocabulary import (
     ActionStatus,
     BlastRadius,
     Edge,
@@ -20,6 +19,7 @@ from beliefgraph.core.vocabulary import (
     Truth,
     Verdict,
 )
+from beliefgraph.truth import records
 from beliefgraph.views import effects, verdicts
 from beliefgraph.views.explain import Explainer
 from beliefgraph.views.slice import seen_by

@@ -9,8 +9,8 @@ from typing import Self
 
 from anyio import CapacityLimiter, to_thread
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.engine import Engine
 
 # Of the process's 40 worker threads. A key's further requests wait for one of its own to end.

@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from beliefgraph.api import http
-from beliefgraph.core import errors
+from beliefgraph.base import errors
 from beliefgraph.engine import Session, backups
 from beliefgraph.store.backup.spool import scratch_disk
 

@@ -11,11 +11,7 @@ from beliefgraph.api.fields import Row, about, described, resolver
 from beliefgraph.api.nodes import Node
 from beliefgraph.api.paging import After, Children, First, Page, Window, nested
 from beliefgraph.api.revisions import Revision
-from beliefgraph.core import records, votes, warrant_document
-from beliefgraph.core.kinds import links
-from beliefgraph.core.standing import least_entrenched
-from beliefgraph.core.truth import value_in
-from beliefgraph.core.vocabulary import (
+from beliefgraph.base.vocabulary import (
     ConflictKind,
     Edge,
     Freshness,
@@ -27,7 +23,11 @@ from beliefgraph.core.vocabulary import (
     Stance,
     Truth,
 )
-from beliefgraph.views.grounds import Judge
+from beliefgraph.kernel import links, warrant_document
+from beliefgraph.truth import records, votes
+from beliefgraph.truth.program import value_in
+from beliefgraph.truth.standing import least_entrenched
+from beliefgraph.views.grounds import Validity
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
 
@@ -120,10 +120,10 @@ def _links(row: Row, window: Window) -> Page[Any]:
     return nested(row, "links", pointing(links.Link, Edge.LINKS), Link, links.Link, window)
 
 
-def _judge(row: Row) -> Judge:
+def _judge(row: Row) -> Validity:
     rows = row.rows
     return rows.once(
-        "judge", lambda: Judge.of(rows.reader.snapshot, {record.claim for record in rows.records})
+        "judge", lambda: Validity.of(rows.reader.snapshot, {record.claim for record in rows.records})
     )
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import orjson
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
 
 _CHUNK_BYTES = 2**20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))

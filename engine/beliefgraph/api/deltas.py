@@ -11,17 +11,15 @@ from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Info, Row, RowT, about, described, resolver
 from beliefgraph.api.observations import Observation
 from beliefgraph.api.paging import After, First, Page, Window, page_of
-from beliefgraph.api.regions import Placement
 from beliefgraph.api.subgraphs import GraphNode
-from beliefgraph.core import records
-from beliefgraph.core.authority import Sight
-from beliefgraph.core.consequences import BEGUN
-from beliefgraph.core.errors import NotFound
-from beliefgraph.core.vocabulary import HOLDING, Edge, Truth
+from beliefgraph.base.errors import NotFound
+from beliefgraph.base.vocabulary import HOLDING, Edge, Truth
+from beliefgraph.kernel.authority import Sight
+from beliefgraph.kernel.consequences import BEGUN
 from beliefgraph.store.locked import UNLIMITED
 from beliefgraph.store.writer import Receipt
+from beliefgraph.truth import records
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.regions import place
 
 
 class Written:
@@ -100,14 +98,6 @@ class Delta:
     def observation(self) -> Observation | None:
         id = self.written.receipt.result.record
         return Observation.by_id(self.written.reader, [id], records.Observation).get(id) if id else None
-
-    @resolver("The region that the observation falls in, and that region's prior.")
-    def placement(self, info: Info) -> Placement | None:
-        reader, id = self.written.reader, self.written.receipt.result.record
-        for observation in reader.get([id] if id else [], records.Observation).values():
-            embedder, text = info.context.engine.models.embedder, observation.text or ""
-            return Placement.optional(reader, place(reader, embedder, text, observation.sensitivity))
-        return None
 
     @resolver("The namespace's commit number after the write. No change leaves it as it was.")
     def seq(self) -> int:

@@ -11,8 +11,8 @@ from graphql import DocumentNode, GraphQLError, GraphQLSchema, Source, SourceLoc
 from strawberry.extensions import SchemaExtension
 
 from beliefgraph.api.shapes import Shape, shapes, too_deep
-from beliefgraph.core import limits
-from beliefgraph.core.errors import LimitExceeded
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded
 
 # A parsed document takes up to 300 times its length in memory.
 _REMEMBERED_CHARACTERS = 300_000
@@ -68,18 +68,18 @@ def _check(schema: GraphQLSchema, query: str) -> Checked:
     return Checked(document, errors, found)
 
 
-_remembered: dict[str, Checked] = {}
+_remembered: dict[tuple[GraphQLSchema, str], Checked] = {}
 
 
 def checked(schema: GraphQLSchema, query: str) -> Checked:
     # A string literal may be a caller's text, which must not outlive its erasure in a cache.
     if len(query) > _LONGEST_REMEMBERED or '"' in query:
         return _check(schema, query)
-    if (found := _remembered.get(query)) is None:
+    if (found := _remembered.get((schema, query))) is None:
         found = _check(schema, query)
-        if sum(map(len, list(_remembered))) > _REMEMBERED_CHARACTERS:
+        if sum(len(text) for _, text in list(_remembered)) > _REMEMBERED_CHARACTERS:
             _remembered.clear()
-        _remembered[query] = found
+        _remembered[schema, query] = found
     return found
 
 

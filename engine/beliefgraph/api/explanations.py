@@ -5,7 +5,7 @@ import strawberry
 from beliefgraph.api.beliefs import Belief, Evidence
 from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.api.nodes import Source
-from beliefgraph.core import records
+from beliefgraph.truth import records
 from beliefgraph.views import explain
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self, TypeVar
 
 import strawberry
 
-from beliefgraph.core.records import Record
-from beliefgraph.core.vocabulary import Word
+from beliefgraph.base.vocabulary import Word
 from beliefgraph.engine import Session
+from beliefgraph.truth.records import Record
 from beliefgraph.views.reader import Reader
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from beliefgraph.api.http import refusal
-from beliefgraph.core.errors import Forbidden
+from beliefgraph.base.errors import Forbidden
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

@@ -12,9 +12,9 @@ from starlette.responses import Response
 from beliefgraph.api import metrics
 from beliefgraph.api.admission import Admission, Busy, Settings
 from beliefgraph.api.bodies import decoded, operation_in
-from beliefgraph.api.schema import as_graphql, schema
-from beliefgraph.core import limits
-from beliefgraph.core.errors import (
+from beliefgraph.api.schema import Schema, as_graphql
+from beliefgraph.base import limits
+from beliefgraph.base.errors import (
     BadInput,
     BeliefGraphError,
     Conflict,
@@ -61,6 +61,7 @@ def refusal(error: BeliefGraphError) -> Response:
 
 async def graphql(request: Request) -> Response:
     engine: Engine = request.app.state.engine
+    schema: Schema = request.app.state.schema
     admission: Admission = request.app.state.admission
     try:
         secret = bearer(request.headers.get("authorization"))
@@ -69,7 +70,9 @@ async def graphql(request: Request) -> Response:
         with share.request() as hold:
             body, min_seq = await _body(request, hold), request.headers.get(MIN_SEQ, "0")
             async with share.threads:
-                return await to_thread.run_sync(_answer, engine, secret, body, min_seq, admission.settings)
+                return await to_thread.run_sync(
+                    _answer, schema, engine, secret, body, min_seq, admission.settings
+                )
     except BeliefGraphError as error:
         return refusal(error)
     except ClientDisconnect:
@@ -97,7 +100,9 @@ def _commit_number(header: str) -> int:
     return int(header)
 
 
-def _answer(engine: Engine, secret: str, body: bytearray, min_seq: str, settings: Settings) -> Response:
+def _answer(
+    schema: Schema, engine: Engine, secret: str, body: bytearray, min_seq: str, settings: Settings
+) -> Response:
     operation = operation_in(decoded(body))
     body.clear()
     result = schema.run(engine, secret, *operation, _commit_number(min_seq), settings.max_cost)

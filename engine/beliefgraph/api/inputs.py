@@ -8,9 +8,8 @@ import strawberry
 from strawberry.scalars import JSON
 
 from beliefgraph.api.fields import Info, T, about, described
-from beliefgraph.core import inputs
-from beliefgraph.core.commands.base import Command
-from beliefgraph.core.vocabulary import (
+from beliefgraph.base import inputs
+from beliefgraph.base.vocabulary import (
     ActionStatus,
     BlastRadius,
     Freshness,
@@ -25,6 +24,7 @@ from beliefgraph.core.vocabulary import (
     Verdict,
 )
 from beliefgraph.engine import LayerChoice
+from beliefgraph.kernel.commands.base import Command
 from beliefgraph.store.writer import Receipt
 from beliefgraph.views.reader import Reader
 

@@ -7,9 +7,11 @@ import strawberry
 from pydantic import Field
 
 from beliefgraph.api.fields import Id, Info, about, described, resolver
-from beliefgraph.core import authority, limits
-from beliefgraph.core.inputs import Input, Name
-from beliefgraph.core.vocabulary import Role, Sensitivity
+from beliefgraph.base import limits
+from beliefgraph.base.inputs import Input, Name
+from beliefgraph.base.vocabulary import Role, Sensitivity
+from beliefgraph.engine.keys import create_key, list_keys, revoke_key
+from beliefgraph.kernel import authority
 from beliefgraph.store.keys import Keys, StoredKey
 
 
@@ -50,7 +52,7 @@ class KeyQueries:
 
     @resolver("The keys that this owner could have made, revoked ones too.")
     def keys(self, info: Info) -> list[Key]:
-        return [Key.of(stored) for stored in info.context.list_keys()]
+        return [Key.of(stored) for stored in list_keys(info.context)]
 
 
 @strawberry.type
@@ -71,9 +73,9 @@ class KeyMutations:
     ) -> ApiKey:
         new = _NewKey.parse(name=name, namespaces=namespaces, agent=agent)
         key = authority.Key(Keys.new_id(new.name), new.name, role, new.namespaces, new.agent, clearance)
-        stored, secret = info.context.create_key(key)
+        stored, secret = create_key(info.context, key)
         return ApiKey(**vars(Key.of(stored)), secret=secret)
 
     @resolver("Stops a key at once, on open subscriptions too. OWNER.")
     def revoke_key(self, info: Info, id: Id) -> Key:
-        return Key.of(info.context.revoke_key(id))
+        return Key.of(revoke_key(info.context, id))

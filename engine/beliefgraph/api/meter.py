@@ -7,8 +7,8 @@ from graphql import GraphQLError
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
 from beliefgraph.api.fields import Row
-from beliefgraph.core import limits
-from beliefgraph.core.errors import LimitExceeded
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded
 
 # The meter counts in characters.
 _POINT = 50

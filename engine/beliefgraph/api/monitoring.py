@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from beliefgraph.api import http, metrics
-from beliefgraph.core.errors import Unauthenticated, Unavailable
+from beliefgraph.base.errors import Unauthenticated, Unavailable
 from beliefgraph.engine import Engine
 
 _PATIENCE_SECONDS = 4

@@ -5,10 +5,8 @@ from datetime import datetime
 import strawberry
 
 from beliefgraph.api.fields import Row, described, resolver
-from beliefgraph.api.trust import Trust
-from beliefgraph.core import records
-from beliefgraph.core.vocabulary import Sensitivity
-from beliefgraph.views.learned import trusts_in
+from beliefgraph.base.vocabulary import Sensitivity
+from beliefgraph.truth import records
 
 
 @strawberry.type(description="One layer of a namespace: the space when both fields are null.")
@@ -42,16 +40,6 @@ class Source(Row):
     name: str = described("The name that evidence gave.")
     quarantined: bool = described("Nothing from a quarantined source counts.")
     erased: bool = described("Whether what it had said was ever erased.")
-
-    @resolver("Null if none was set or learned, or if the key may not see all that it was learned from.")
-    def trust(self) -> Trust | None:
-        rows = self.rows
-
-        def load() -> dict[str | None, Trust]:
-            found = Trust.wrap(rows.reader, trusts_in(rows.reader, rows.records))
-            return {trust.record.source_id: trust for trust in found}
-
-        return rows.once("trusts", load).get(self.record.id)
 
     @resolver("A source belongs to the whole namespace.")
     def scope(self) -> Layer:

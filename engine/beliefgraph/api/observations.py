@@ -9,10 +9,10 @@ from beliefgraph.api.fields import described, resolver
 from beliefgraph.api.nodes import Node
 from beliefgraph.api.paging import After, First, Page, Window, nested, page_of
 from beliefgraph.api.revisions import Revision, commit_pages
-from beliefgraph.core import records
-from beliefgraph.core.kinds import links
-from beliefgraph.core.reading import ExtractionStatus, Relation
-from beliefgraph.core.vocabulary import Edge, Quality, RecordClass
+from beliefgraph.base.vocabulary import Edge, ExtractionStatus, Quality, RecordClass
+from beliefgraph.kernel import links
+from beliefgraph.kernel.reading import Relation
+from beliefgraph.truth import records
 
 
 def _commit_of(observation: records.Observation) -> int:

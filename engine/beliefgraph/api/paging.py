@@ -8,11 +8,11 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 import strawberry
 
 from beliefgraph.api.fields import Row, RowT, about, described, resolver
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded
-from beliefgraph.core.records import R, Record, last_position
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.store.cluster import has_commit
+from beliefgraph.truth.records import R, Record, last_position
 from beliefgraph.views.reader import Reader
 
 T = TypeVar("T")

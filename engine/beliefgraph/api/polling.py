@@ -8,7 +8,7 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 
-from beliefgraph.core.inputs import Scope
+from beliefgraph.base.inputs import Scope
 from beliefgraph.engine import Session
 
 T = TypeVar("T")

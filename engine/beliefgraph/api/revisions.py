@@ -8,10 +8,10 @@ import strawberry
 
 from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.api.paging import Cursor, Page, Window, page
-from beliefgraph.core import records
-from beliefgraph.core.errors import BadInput
-from beliefgraph.core.vocabulary import NodeKind, Truth
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.vocabulary import NodeKind, Truth
 from beliefgraph.store.commit_revisions import count_revisions_in, revisions_in
+from beliefgraph.truth import records
 from beliefgraph.views.reader import Reader, masked
 
 

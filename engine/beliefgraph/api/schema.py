@@ -1,9 +1,9 @@
-"""The whole schema, and how its operations run and fail."""
+"""How a schema's operations run and fail."""
 
 import asyncio
 import logging
 import traceback
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 from typing import Any
 
@@ -11,85 +11,23 @@ import strawberry
 from anyio import to_thread
 from graphql import GraphQLError, OperationType, get_operation_ast
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
-from strawberry.types import ExecutionContext, ExecutionResult
+from strawberry.types import ExecutionContext, ExecutionResult, get_object_definition
 from strawberry.types import graphql as operations
+from strawberry.types.base import StrawberryObjectDefinition
 from strawberry.types.execution import PreExecutionError
+from strawberry.types.field import StrawberryField
 
 from beliefgraph.api.admission import Admission, Share
 from beliefgraph.api.documents import Checked, CheckedDocuments, checked
-from beliefgraph.api.fields import describe_enums
-from beliefgraph.api.keys import KeyMutations, KeyQueries
 from beliefgraph.api.meter import Meter, Overspent
-from beliefgraph.api.mutations.acts import ActMutations
-from beliefgraph.api.mutations.beliefs import BeliefMutations
-from beliefgraph.api.mutations.guidance import GuidanceMutations
-from beliefgraph.api.mutations.learning import LearningMutations
-from beliefgraph.api.mutations.observations import ObservationMutations
-from beliefgraph.api.mutations.recall import RecallMutations
-from beliefgraph.api.mutations.registries import RegistryMutations
-from beliefgraph.api.mutations.transcripts import TranscriptMutations
-from beliefgraph.api.progress import ExtractionFeed
-from beliefgraph.api.queries.acts import ActQueries
-from beliefgraph.api.queries.analytics import AnalyticsQueries
-from beliefgraph.api.queries.beliefs import BeliefQueries
-from beliefgraph.api.queries.explorer import ExplorerQueries
-from beliefgraph.api.queries.guidance import GuidanceQueries
-from beliefgraph.api.queries.learning import LearningQueries
-from beliefgraph.api.queries.namespaces import NamespaceQueries
-from beliefgraph.api.queries.observations import ObservationQueries
-from beliefgraph.api.queries.provenance import ProvenanceQueries
-from beliefgraph.api.queries.registries import RegistryQueries
-from beliefgraph.api.queries.transcripts import TranscriptQueries
-from beliefgraph.api.subscriptions import RevisionFeed
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, BeliefGraphError, LimitExceeded, ReplyTooLarge
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, BeliefGraphError, LimitExceeded, ReplyTooLarge
 from beliefgraph.engine import Engine, Session
 
 _log = logging.getLogger(__name__)
 # A message may quote the request, which may be huge.
 _MESSAGE_END = 1_000
 _OVER_HTTP = (operations.OperationType.QUERY, operations.OperationType.MUTATION)
-
-
-@strawberry.type(description="Everything in one request is read at one commit of each namespace.")
-class Query(
-    BeliefQueries,
-    ProvenanceQueries,
-    ActQueries,
-    NamespaceQueries,
-    KeyQueries,
-    RegistryQueries,
-    TranscriptQueries,
-    ObservationQueries,
-    GuidanceQueries,
-    LearningQueries,
-    ExplorerQueries,
-    AnalyticsQueries,
-):
-    pass
-
-
-@strawberry.type(description="Each mutation is one commit. Its description ends with the least role for it.")
-class Mutation(
-    BeliefMutations,
-    RecallMutations,
-    ActMutations,
-    KeyMutations,
-    RegistryMutations,
-    TranscriptMutations,
-    ObservationMutations,
-    GuidanceMutations,
-    LearningMutations,
-):
-    pass
-
-
-@strawberry.type(description="Live feeds, over the `graphql-transport-ws` protocol.")
-class Subscription(
-    RevisionFeed,
-    ExtractionFeed,
-):
-    pass
 
 
 def as_graphql(error: BeliefGraphError) -> GraphQLError:
@@ -104,6 +42,20 @@ def _follows_a_mutation(error: GraphQLError, context: ExecutionContext | None) -
 
 
 class Schema(strawberry.Schema):
+    def __init__(
+        self, query: type, mutation: type, subscription: type, extras: Sequence[tuple[type, type]]
+    ) -> None:
+        """In each pair of `extras`, the fields of the second type join the first."""
+        self._extras = extras
+        super().__init__(
+            query, mutation, subscription, extensions=[CheckedDocuments], execution_context_class=Meter
+        )
+
+    def get_fields(self, type_definition: StrawberryObjectDefinition) -> list[StrawberryField]:
+        extras = (extra for kind, extra in self._extras if kind is type_definition.origin)
+        added = (field for extra in extras for field in get_object_definition(extra, strict=True).fields)
+        return [*type_definition.fields, *added]
+
     def run(
         self,
         engine: Engine,
@@ -196,7 +148,3 @@ class Schema(strawberry.Schema):
             if len(error.message) > 2 * _MESSAGE_END:
                 error.message = f"{error.message[:_MESSAGE_END]} … {error.message[-_MESSAGE_END:]}"
             error.extensions = {**(error.extensions or {}), "code": code}
-
-
-describe_enums()
-schema = Schema(Query, Mutation, Subscription, extensions=[CheckedDocuments], execution_context_class=Meter)

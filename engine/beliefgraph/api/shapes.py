@@ -30,8 +30,8 @@ from graphql import (
 )
 
 from beliefgraph.api.paging import Window
-from beliefgraph.core import limits
-from beliefgraph.core.errors import LimitExceeded
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded
 
 # The rows of a list whose length the request doesn't state. The meter counts the real ones.
 _ASSUMED_ROWS = 10

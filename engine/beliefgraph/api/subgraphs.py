@@ -6,8 +6,8 @@ from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.beliefs import Belief, Conflict, Evidence, Warrant
 from beliefgraph.api.fields import Row, RowT, described, resolver
 from beliefgraph.api.nodes import Layer, Source
-from beliefgraph.core import records
-from beliefgraph.core.vocabulary import NodeKind
+from beliefgraph.base.vocabulary import NodeKind
+from beliefgraph.truth import records
 from beliefgraph.views import subgraph
 from beliefgraph.views.labels import label
 from beliefgraph.views.reader import Reader

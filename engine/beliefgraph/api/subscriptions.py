@@ -13,8 +13,8 @@ from beliefgraph.api.inputs import Layers, Where, scope_of
 from beliefgraph.api.paging import Cursor
 from beliefgraph.api.polling import polling
 from beliefgraph.api.revisions import Revision, floor_of
-from beliefgraph.core.records import last_position
 from beliefgraph.engine import Session
+from beliefgraph.truth.records import last_position
 
 _PAGE = 200
 # A page that a slow reader has held up for this long is read again: its key may be revoked, its words erased.

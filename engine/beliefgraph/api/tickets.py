@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from beliefgraph.api import http
-from beliefgraph.core.errors import BeliefGraphError
+from beliefgraph.base.errors import BeliefGraphError
 from beliefgraph.engine import Engine
 from beliefgraph.store import tickets
 

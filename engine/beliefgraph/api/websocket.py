@@ -12,9 +12,9 @@ from strawberry.subscriptions.protocols.graphql_transport_ws.types import Messag
 from beliefgraph.api.admission import Admission
 from beliefgraph.api.bodies import decoded, operation_in
 from beliefgraph.api.http import bearer
-from beliefgraph.api.schema import as_graphql, schema
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, BeliefGraphError, LimitExceeded, Unauthenticated, Unavailable
+from beliefgraph.api.schema import Schema, as_graphql
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, BeliefGraphError, LimitExceeded, Unauthenticated, Unavailable
 from beliefgraph.engine import Engine
 
 OPERATIONS_A_SOCKET = 100
@@ -61,7 +61,7 @@ class _Messages(BaseGraphQLTransportWSHandler[dict[str, Any], None]):
 class WebSocketEndpoint(GraphQL[dict[str, Any], None]):
     graphql_transport_ws_handler_class = _Messages
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, schema: Schema, engine: Engine) -> None:
         super().__init__(
             schema,
             graphql_ide=None,

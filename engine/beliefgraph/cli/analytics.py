@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from beliefgraph import discovery
+from beliefgraph.base import discovery
+from beliefgraph.base.data_dir import DataDir
+from beliefgraph.base.errors import BadInput, NotFound, Unavailable
 from beliefgraph.cli import lookup, options, output, tables
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
-from beliefgraph.core.errors import BadInput, NotFound, Unavailable
-from beliefgraph.data_dir import DataDir
 
 if TYPE_CHECKING:
     from beliefgraph.store.connection import Connection
@@ -141,7 +141,7 @@ def cypher(
 
 
 def _statement(query: str | None, file: Path | None) -> str:
-    from beliefgraph.intake.decoding import decode, read_text
+    from beliefgraph.base.decoding import decode, read_text
 
     try:
         if file is not None or query == "-":

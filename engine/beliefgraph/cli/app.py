@@ -10,14 +10,14 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from beliefgraph.base.errors import BadInput, BeliefGraphError, Unavailable
 from beliefgraph.cli import output
-from beliefgraph.core.errors import BadInput, BeliefGraphError, Unavailable
 
 # Each heading of the help, and the modules of this package whose `commands` (a Typer) it lists.
 # They are all imported at every run, so they import anything heavy inside their commands.
 GROUPS = {
-    "Start here": ("demo", "server", "importing", "beliefs"),
-    "Agents": ("timeline", "transcripts", "installing", "mcp", "guidance"),
+    "Start here": ("demo", "server", "importing.command", "beliefs"),
+    "Agents": ("transcripts.timeline", "transcripts.importing", "transcripts.installing", "mcp", "guidance"),
     "Operators": (
         "doctor",
         "explorer",
@@ -25,13 +25,13 @@ GROUPS = {
         "audit",
         "approvals",
         "keys",
-        "learning",
-        "observing",
-        "reindexing",
+        "learning.commands",
+        "text.observing",
+        "text.reindexing",
         "backups",
     ),
     "Analysts": ("analytics", "exporting"),
-    "Ledger": ("ledger",),
+    "Ledger": ("registries",),
 }
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from beliefgraph.base.phrases import counted
 from beliefgraph.cli import lookup, options, output
 from beliefgraph.cli.options import (
     DEFAULT_NAMESPACE,
@@ -15,10 +16,9 @@ from beliefgraph.cli.options import (
     Reason,
     Thread,
 )
-from beliefgraph.core.phrases import counted
 
 if TYPE_CHECKING:
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
 
 commands = typer.Typer()

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from beliefgraph.base.errors import NotFound
+from beliefgraph.base.phrases import counted
 from beliefgraph.cli import options, output
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, AsJson, DataDirectory, Namespace
-from beliefgraph.core.errors import NotFound
-from beliefgraph.core.phrases import counted
 
 commands = typer.Typer()
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from beliefgraph import private
+from beliefgraph.base import private
+from beliefgraph.base.errors import BadInput
 from beliefgraph.cli import options, output
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, AsJson, DataDirectory, Namespace
-from beliefgraph.core.errors import BadInput
 
 commands = typer.Typer()
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from beliefgraph.base.errors import NotFound
 from beliefgraph.cli import lookup, options, output
 from beliefgraph.cli.options import (
     DEFAULT_NAMESPACE,
@@ -19,10 +20,9 @@ from beliefgraph.cli.options import (
     Turn,
     ValidAt,
 )
-from beliefgraph.core.errors import NotFound
 
 if TYPE_CHECKING:
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
 commands = typer.Typer()
 

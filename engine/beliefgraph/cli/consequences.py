@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from beliefgraph.base.errors import Conflict, NotFound
+from beliefgraph.base.phrases import counted
 from beliefgraph.cli.layout import Report, name, standing, styled
 from beliefgraph.cli.lookup import Reply, Scope, every_page
-from beliefgraph.core.errors import Conflict, NotFound
-from beliefgraph.core.phrases import counted
 
 if TYPE_CHECKING:
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
 _LISTS = ("changes", "undermined", "actionsTaken", "echoes")
 _HOLDING = ("SUPPORTED", "UNVERIFIED")

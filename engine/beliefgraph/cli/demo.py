@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from beliefgraph import discovery
+from beliefgraph.base import discovery
+from beliefgraph.base.data_dir import DataDir
 from beliefgraph.cli import options, output
 from beliefgraph.cli.options import AsJson, DataDirectory
-from beliefgraph.data_dir import DataDir
 
 commands = typer.Typer()
 
@@ -31,8 +31,8 @@ def demo(
     Each run writes to a new namespace of its own, which stays for you to explore. It uses the server that is
     running, or else starts the local one and stops it at the end.
     """
+    from beliefgraph.base.transport import Transport
     from beliefgraph.cli.tour import Tour
-    from beliefgraph.transport import Transport
 
     ours = not os.environ.get("BELIEFGRAPH_URL", "").strip() and DataDir(data_dir).server() is None
     with _stopping(data_dir, ours and not keep):

@@ -2,9 +2,9 @@
 
 import typer
 
+from beliefgraph.base.data_dir import DataDir
 from beliefgraph.cli import output
 from beliefgraph.cli.options import AsJson, DataDirectory
-from beliefgraph.data_dir import DataDir
 
 commands = typer.Typer()
 
@@ -15,7 +15,7 @@ def doctor(data_dir: DataDirectory = None, as_json: AsJson = False) -> None:
 
     It starts and downloads nothing. It exits with 1 if a check fails, and a warning is no failure.
     """
-    from beliefgraph.cli.checkup import Status, findings
+    from beliefgraph.server.checkup import Status, findings
 
     found = list(findings(DataDir(data_dir)))
     ok = all(finding.status is not Status.FAILED for finding in found)

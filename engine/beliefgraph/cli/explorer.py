@@ -8,11 +8,11 @@ from urllib.parse import quote, urlencode
 
 import typer
 
-from beliefgraph import discovery, private
+from beliefgraph.base import discovery, private
+from beliefgraph.base.data_dir import DataDir
+from beliefgraph.base.errors import Unavailable
 from beliefgraph.cli import output
 from beliefgraph.cli.options import AsJson, DataDirectory
-from beliefgraph.core.errors import Unavailable
-from beliefgraph.data_dir import DataDir
 
 commands = typer.Typer()
 
@@ -21,7 +21,7 @@ def sign_in_link(url: str, key: str, namespace: str | None = None, id: str | Non
     """A link that signs one browser in. The ticket is in its fragment, which no server or proxy is sent."""
     import httpx
 
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
     with Transport(url, key) as transport:
         # Gives a wrong address or key the usual errors.

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from beliefgraph.base.errors import BadInput, NotFound, Unavailable
 from beliefgraph.cli import files, options, output
 from beliefgraph.cli.options import (
     DEFAULT_NAMESPACE,
@@ -17,7 +18,6 @@ from beliefgraph.cli.options import (
     Seq,
     Thread,
 )
-from beliefgraph.core.errors import BadInput, NotFound, Unavailable
 
 _FORMATS = {
     "network.json": "NETWORK_JSON",

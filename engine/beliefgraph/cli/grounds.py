@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from beliefgraph.base.phrases import counted
 from beliefgraph.cli.layout import Report, moment, name, standing, styled
 from beliefgraph.cli.lookup import Reply
-from beliefgraph.core.phrases import counted
 
 _DEEPEST_INDENT = 8
 _MOST_ROOTS = 10

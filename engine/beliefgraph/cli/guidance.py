@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
+from beliefgraph.base.errors import BadInput
 from beliefgraph.cli import options, output
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
-from beliefgraph.core.errors import BadInput
 
 commands = typer.Typer()
 

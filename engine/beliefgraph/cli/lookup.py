@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from beliefgraph.base.errors import Forbidden, NotFound
 from beliefgraph.cli import output
-from beliefgraph.core.errors import Forbidden, NotFound
 
 if TYPE_CHECKING:
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
 Scope = Mapping[str, str | None]
 Reply = dict[str, Any]

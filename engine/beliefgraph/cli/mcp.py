@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from beliefgraph.base.errors import BadInput, Unavailable
 from beliefgraph.cli import output
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
-from beliefgraph.core.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
     from beliefgraph.mcp.access import Access
@@ -61,9 +61,9 @@ def mcp(
 
 
 def _serve_http(access: "Access", host: str, port: int, as_json: bool) -> None:
-    from beliefgraph.cli.listener import Listener
     from beliefgraph.mcp.serving import serve_http
     from beliefgraph.mcp.tools import build
+    from beliefgraph.server.listener import Listener
 
     grant, server = access.grant(), build(access)
     with Listener(host, port, any_port=False) as listener:

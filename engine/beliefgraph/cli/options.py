@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from beliefgraph import discovery
+from beliefgraph.base import discovery
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.vocabulary import Quality
 from beliefgraph.cli import output
-from beliefgraph.core.errors import BadInput
 
 if TYPE_CHECKING:
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
 DEFAULT_NAMESPACE = "default"
 
@@ -92,7 +93,19 @@ def scope(namespace: str, agent: str | None = None, thread: str | None = None) -
 
 def connect(data_dir: Path | None = None) -> "Transport":
     """A transport to the server that BELIEFGRAPH_URL names, or else to the local one, started if need be."""
-    from beliefgraph.transport import Transport
+    from beliefgraph.base.transport import Transport
 
     endpoint = discovery.find(data_dir, report=output.note)
     return Transport(endpoint.url, endpoint.key)
+
+
+QualityOption = Annotated[
+    Quality | None,
+    typer.Option(
+        "--quality",
+        case_sensitive=False,
+        metavar="QUALITY",
+        help="How far to trust it. The default, EXTERNAL_DOCUMENT, and MODEL_INFERENCE are weak. "
+        "HUMAN_ASSERTION, TOOL_RESULT and DIRECT_OBSERVATION settle.",
+    ),
+]

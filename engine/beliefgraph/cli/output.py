@@ -6,8 +6,8 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from beliefgraph.core.errors import BeliefGraphError
-from beliefgraph.discovery import ERROR_PREFIX
+from beliefgraph.base.discovery import ERROR_PREFIX
+from beliefgraph.base.errors import BeliefGraphError
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.cli import lookup, options, output
 from beliefgraph.cli.options import DEFAULT_NAMESPACE, AsJson, DataDirectory, DryRun, Namespace, Reason
-from beliefgraph.core.errors import BadInput, NotFound
 
 commands = typer.Typer()
 

@@ -1,13 +1,14 @@
 """The commands that run and stop the server."""
 
+import os
 from typing import Annotated
 
 import typer
 
-from beliefgraph import discovery
+from beliefgraph.base import discovery
+from beliefgraph.base.data_dir import DataDir
 from beliefgraph.cli import output
 from beliefgraph.cli.options import AsJson, DataDirectory
-from beliefgraph.data_dir import DataDir
 
 DEFAULT_PORT = 8747
 
@@ -31,12 +32,19 @@ def serve(
 
     It uses the database that NEO4J_URI names, or else runs its own Neo4j in the data directory.
     """
-    from beliefgraph.cli import serving
-    from beliefgraph.cli.listener import Listener
+    from beliefgraph.server import serving
+    from beliefgraph.server.listener import Listener
+
+    def ready(url: str, key_file: str | None) -> None:
+        output.show(
+            {"url": url, "pid": os.getpid(), "ownerKeyFile": key_file},
+            f"Serving {url}/graphql\nThe owner key is in {key_file or 'BELIEFGRAPH_OWNER_KEY'}",
+            as_json,
+        )
 
     folder = DataDir(data_dir)
     with serving.claim(folder) as claimed, Listener(host, port, any_port=any_port) as listener:
-        serving.run(folder, listener, workers=workers, publish=claimed, as_json=as_json)
+        serving.run(folder, listener, workers=workers, publish=claimed, note=output.note, ready=ready)
 
 
 @commands.command()

@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from beliefgraph import shipped
+from beliefgraph.base import shipped
+from beliefgraph.base.data_dir import DataDir
+from beliefgraph.base.transport import Transport
 from beliefgraph.cli import consequences, grounds
 from beliefgraph.cli.layout import Report, name, standing, styled
 from beliefgraph.cli.lookup import Reply, Scope
-from beliefgraph.cli.sending import Sender
 from beliefgraph.cli.server import DEFAULT_PORT
-from beliefgraph.data_dir import DataDir
-from beliefgraph.transport import Transport
+from beliefgraph.cli.transcripts.sending import Sender
 
 _PREMISE = "backup-good"
 _THREAD = "checkout"

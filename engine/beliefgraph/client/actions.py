@@ -4,10 +4,10 @@ import uuid
 from types import TracebackType
 from typing import Self
 
+from beliefgraph.base.errors import BeliefGraphError, Conflict, Forbidden
+from beliefgraph.base.vocabulary import ActionStatus, OutcomeResult, Verdict
 from beliefgraph.client.connection import Connection, Reply, given
 from beliefgraph.client.results import Action, load
-from beliefgraph.core.errors import BeliefGraphError, Conflict, Forbidden
-from beliefgraph.core.vocabulary import ActionStatus, OutcomeResult, Verdict
 
 
 class NotStarted(BeliefGraphError):

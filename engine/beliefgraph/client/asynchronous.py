@@ -9,11 +9,11 @@ from collections.abc import AsyncGenerator, Callable, Coroutine
 from types import TracebackType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
+from beliefgraph.base.errors import Unavailable
 from beliefgraph.client.actions import ActionRun
 from beliefgraph.client.beliefs import Beliefs
 from beliefgraph.client.results import Revision
 from beliefgraph.client.sections import Moves, Trusts
-from beliefgraph.core.errors import Unavailable
 
 P = ParamSpec("P")
 S = TypeVar("S")

@@ -7,6 +7,9 @@ from collections.abc import Generator, Iterable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.vocabulary import Quality, Reversibility
 from beliefgraph.client import graphs
 from beliefgraph.client.actions import ActionRun
 from beliefgraph.client.connection import Connection, Reply, given, listed
@@ -26,10 +29,7 @@ from beliefgraph.client.results import (
     load,
 )
 from beliefgraph.client.sections import Moves, Trusts
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded
-from beliefgraph.core.vocabulary import Quality, Reversibility
-from beliefgraph.intake.text.speaker import resolve_speaker
+from beliefgraph.features.text.speaker import resolve_speaker
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph

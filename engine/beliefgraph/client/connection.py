@@ -7,9 +7,9 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from beliefgraph import discovery
-from beliefgraph.core.errors import BadInput, Unavailable
-from beliefgraph.transport import Transport, operation
+from beliefgraph.base import discovery
+from beliefgraph.base.errors import BadInput, Unavailable
+from beliefgraph.base.transport import Transport, operation
 
 PAGE = 1_000
 Reply = dict[str, Any]

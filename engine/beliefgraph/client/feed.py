@@ -6,10 +6,10 @@ import time
 from collections.abc import Generator
 from typing import Any
 
+from beliefgraph.base import errors
+from beliefgraph.base.transport import operation
 from beliefgraph.client.connection import Connection, Reply, given, wait_before
 from beliefgraph.client.results import Revision, load
-from beliefgraph.core import errors
-from beliefgraph.transport import operation
 
 _REFUSED = (4401, 4403)
 _BY_CODE = {kind.code: kind for kind in vars(errors).values() if hasattr(kind, "code")}

@@ -9,7 +9,7 @@ from functools import cache, partial
 from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from beliefgraph.core.vocabulary import (
+from beliefgraph.base.vocabulary import (
     ActionStatus,
     Freshness,
     OutcomeResult,

@@ -3,9 +3,9 @@
 import builtins
 from collections.abc import Iterable
 
+from beliefgraph.base.errors import BadInput
 from beliefgraph.client.connection import Connection, Reply, listed
 from beliefgraph.client.results import Delta, Move, Trust, load
-from beliefgraph.core.errors import BadInput
 
 
 class Moves:

@@ -2,8 +2,8 @@
 
 from typing import IO
 
-from beliefgraph.core.inputs import Scope
-from beliefgraph.core.scope import SPACE
+from beliefgraph.base.inputs import Scope
+from beliefgraph.base.scope import SPACE
 from beliefgraph.engine.session import Session
 from beliefgraph.store.backup import copying, file, restoring
 from beliefgraph.store.migrations import format_version

@@ -4,24 +4,34 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any, TypeVar
 
-from beliefgraph.core.errors import BeliefGraphError
-from beliefgraph.core.word_caches import forget_words
-from beliefgraph.engine.learning import Schedule
+from beliefgraph.base.errors import BeliefGraphError
+from beliefgraph.base.word_caches import forget_words
+from beliefgraph.engine.feature import Chore, Feature
 from beliefgraph.engine.session import Session
-from beliefgraph.intake.text.endpoint_extractor import configured_extractor
-from beliefgraph.models import Models
+from beliefgraph.kernel.links import Link
 from beliefgraph.store.backup.restoring import clear_abandoned
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
 from beliefgraph.store.keys import Keys
+from beliefgraph.store.kinds import require_registered
 from beliefgraph.store.migrations import migrate, stored_version
+from beliefgraph.store.stages import finish_staged
 from beliefgraph.store.writer import Writer
+from beliefgraph.truth.records import RECORD_TYPES, Record
+from beliefgraph.truth.trust import Calibration, Trust
 from beliefgraph.views.meanings import Meanings, cache_bytes
+from beliefgraph.views.models import Models
 
+T = TypeVar("T")
+KERNEL_KINDS = (
+    *(kind for kind in RECORD_TYPES.values() if kind.__module__ == Record.__module__),
+    *(Link, Trust, Calibration),
+)
 _CHORE_SECONDS = 2
 _WORD_SECONDS = 50
 _log = logging.getLogger(__name__)
@@ -36,28 +46,41 @@ class Engine:
         owner_key: str | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         models: Models | None = None,
+        *,
+        features: Sequence[Feature],
     ) -> None:
+        self.features = features
+        self.kinds = frozenset((*KERNEL_KINDS, *(kind for feature in features for kind in feature.kinds)))
+        self.hiding = [feature.hidden for feature in features if feature.hidden]
+        self._parts: dict[object, Any] = {}
         self.models = models or Models.from_environment()
-        self.extractor = configured_extractor()
         self.database = Database(connection)
         self.meanings = Meanings(self.database, self.models.embedder, cache_bytes(os.environ))
         self.clock = clock
         self.keys = Keys(self.database, owner_key)
-        self.writer = Writer(self.database, clock)
+        self.writer = Writer(self.database, clock, self.kinds, [f.erasing for f in features if f.erasing])
         # Run in the background, one after another, every few seconds.
-        self.chores: list[Callable[[], None]] = [
-            self.writer.finish_staged,
+        self.chores: list[Chore] = [
+            partial(finish_staged, self.database),
             self.meanings.catch_up,
-            Schedule(self).run,
             partial(clear_abandoned, self.database),
             self._forget_words,
+            *(chore for feature in features if feature.chores for chore in feature.chores(self)),
         ]
         self._forgot_at = time.monotonic()
         self._closing = threading.Event()
         self._worker = threading.Thread(target=self._do_chores, name="chores", daemon=True)
 
+    def part(self, make: Callable[["Engine"], T]) -> T:
+        """What a feature keeps for the life of the engine, made at the first call."""
+        if make not in self._parts:
+            self._parts.setdefault(make, make(self))
+        part: T = self._parts[make]
+        return part
+
     def open(self) -> None:
         migrate(self.database)
+        require_registered(self.database, self.kinds)
         self.database.pulse.start()
         self._worker.start()
 

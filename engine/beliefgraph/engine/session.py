@@ -3,36 +3,30 @@
 import time
 from collections.abc import Callable, Collection
 from enum import auto
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from beliefgraph.core.audit import Ledger, Problem, audit
-from beliefgraph.core.authority import EVERY_NAMESPACE, Key, Sight
-from beliefgraph.core.commands.base import Command
-from beliefgraph.core.commands.decisions import Decide, SeenSlice
-from beliefgraph.core.draft import Head
-from beliefgraph.core.errors import BadInput, Forbidden, NotFound, Unavailable
-from beliefgraph.core.inputs import AsOf, Scope, WriteOptions
-from beliefgraph.core.scope import SPACE, Layer
-from beliefgraph.core.vocabulary import Role, Word
+from beliefgraph.base.errors import BadInput, Forbidden, Unavailable
+from beliefgraph.base.inputs import AsOf, Scope, WriteOptions
+from beliefgraph.base.scope import SPACE, Layer
+from beliefgraph.base.vocabulary import Word
+from beliefgraph.kernel.authority import EVERY_NAMESPACE, Key, Sight
+from beliefgraph.kernel.commands.base import Command
+from beliefgraph.kernel.commands.decisions import Decide, SeenSlice
+from beliefgraph.kernel.draft import Head
 from beliefgraph.store.assumed import Assumed, Moved
 from beliefgraph.store.cluster import has_commit
-from beliefgraph.store.keys import StoredKey, stored_id
-from beliefgraph.store.ledger import read_ledger
-from beliefgraph.store.locked import Locked
+from beliefgraph.store.keys import stored_id
 from beliefgraph.store.snapshot import Snapshot, list_namespaces, read_head, seq_at
 from beliefgraph.store.writer import Receipt
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.slice import SliceRequest, cut
-from beliefgraph.views.turns import at_turn
 
 if TYPE_CHECKING:
     from beliefgraph.engine.process import Engine
 
 T = TypeVar("T")
 _CATCH_UP_SECONDS = 5
-_MOST_PROBLEMS = 1_000
 
 
 class LayerChoice(Word):
@@ -42,12 +36,6 @@ class LayerChoice(Word):
     AGENT = auto()
     THREAD = auto()
     ALL = auto()
-
-
-class AuditReport(NamedTuple):
-    seq: int
-    head: str
-    problems: list[str]
 
 
 class Session:
@@ -71,9 +59,10 @@ class Session:
         self, scope: Scope, as_of: AsOf | None = None, layers: Collection[LayerChoice] | None = None
     ) -> Reader:
         sight = self._sight(scope, layers)
-        snapshot, meanings = self._pin(scope.namespace), self.engine.meanings
+        snapshot = self._pin(scope.namespace)
+        reader = Reader(snapshot, sight, self.engine.meanings, self.engine.hiding)
         if as_of is None:
-            return Reader(snapshot, sight, meanings)
+            return reader
         if as_of.seq is not None and as_of.recorded_at is not None:
             raise BadInput("asOf takes seq or recordedAt, not both.")
         if as_of.seq is not None and not has_commit(snapshot, as_of.seq):
@@ -81,12 +70,15 @@ class Session:
         seq = snapshot.seq if as_of.seq is None else as_of.seq
         if as_of.recorded_at is not None:
             seq = min(seq, seq_at(self.engine.database, scope.namespace, as_of.recorded_at))
-        snapshot = snapshot if seq == snapshot.seq else snapshot.at(seq)
+        reader = reader.at(seq)
         if as_of.turn is not None:
             if as_of.valid_at is not None:
                 raise BadInput("asOf takes turn or validAt, not both.")
-            return at_turn(Reader(snapshot, sight, meanings), scope.layer, as_of.turn)
-        return Reader(ValidAt(snapshot, as_of.valid_at) if as_of.valid_at else snapshot, sight, meanings)
+            at_turn = next((feature.at_turn for feature in self.engine.features if feature.at_turn), None)
+            if at_turn is None:
+                raise BadInput("This server keeps no transcripts, and so no turns. Use seq or recordedAt.")
+            return at_turn(reader, scope.layer, as_of.turn)
+        return reader.over(ValidAt(reader.snapshot, as_of.valid_at)) if as_of.valid_at else reader
 
     def view(
         self,
@@ -106,7 +98,7 @@ class Session:
         snapshot = Assumed(engine.database, namespace, head, stored_id(self.key), now)
         engine.meanings.follow(namespace, head.restore)
         try:
-            result = see(Reader(snapshot, sight, engine.meanings))
+            result = see(Reader(snapshot, sight, engine.meanings, engine.hiding))
             snapshot.confirm()
         except Moved as moved:
             self._pin(namespace, moved.head)
@@ -151,7 +143,7 @@ class Session:
             raise BadInput(f"layers takes one or more of this scope's layers: {', '.join(offered)}, or ALL.")
         return tuple(offered[choice] for choice in offered if choice in choices)
 
-    def _head(self, namespace: str, just_read: Head | None = None) -> Head:
+    def head(self, namespace: str, just_read: Head | None = None) -> Head:
         engine = self.engine
         head = just_read or read_head(engine.database, namespace, stored_id(self.key))
         self._unverified_secret = None
@@ -173,7 +165,7 @@ class Session:
     def _pin(self, namespace: str, just_read: Head | None = None) -> Snapshot:
         if namespace not in self._pins:
             now = self.engine.clock()
-            head = self._head(namespace, just_read)
+            head = self.head(namespace, just_read)
             self._pins[namespace] = Snapshot(
                 self.engine.database, namespace, head.seq, time=head.time(now), live=not head.staging
             )
@@ -183,51 +175,3 @@ class Session:
         self.verify()
         names = None if EVERY_NAMESPACE in self.key.namespaces else self.key.namespaces
         return list_namespaces(self.engine.database, names)
-
-    def audit(self, namespace: str, expected_head: str | None) -> AuditReport:
-        self.key.require_read(namespace, SPACE)
-        database = self.engine.database
-        ledger = read_ledger(partial(database.run, namespace=namespace), namespace, self._head(namespace))
-        problems = audit(ledger, expected_head)
-        if problems and (ledger.head.staging or read_head(database, namespace) != ledger.head):
-            # They may only be a later commit showing through. Writers wait just for this second look.
-            ledger = database.retrying(partial(self._locked_ledger, namespace))
-            problems = audit(ledger, expected_head)
-        messages = dict.fromkeys(self._disclosed(problem, ledger) for problem in problems)
-        return AuditReport(ledger.head.seq, ledger.head.hash, list(messages)[:_MOST_PROBLEMS])
-
-    def _locked_ledger(self, namespace: str) -> Ledger:
-        while True:
-            self.engine.writer.finish_staged(namespace)
-            with self.engine.database.transaction() as transaction:
-                locked = Locked(transaction, namespace)
-                if not locked.head.staging:
-                    return read_ledger(locked.run, namespace, locked.head)
-
-    def _disclosed(self, problem: Problem, ledger: Ledger) -> str:
-        sight, record = Sight(self.key), ledger.records.get(problem.about or "")
-        if problem.about is None or sight.sees_all or (record is not None and sight.sees(record)):
-            return problem.message
-        return "A record is damaged. An owner with full clearance can see which."
-
-    def create_key(self, key: Key) -> tuple[StoredKey, str]:
-        self._require_owner()
-        if not self.key.covers(key):
-            raise Forbidden("A key can't hand out more than it has: namespaces, agent or clearance.")
-        return self.engine.keys.create(key)
-
-    def list_keys(self, id: str | None = None) -> list[StoredKey]:
-        self._require_owner()
-        return [stored for stored in self.engine.keys.list(id) if self.key.covers(stored.key)]
-
-    def revoke_key(self, id: str) -> StoredKey:
-        if not self.list_keys(id):
-            raise NotFound(
-                f"There is no key {id!r}. The server's first key isn't stored: "
-                "to replace it, set another BELIEFGRAPH_OWNER_KEY and restart."
-            )
-        return self.engine.keys.revoke(id)
-
-    def _require_owner(self) -> None:
-        self.verify()
-        self.key.require(Role.OWNER, "manage keys")

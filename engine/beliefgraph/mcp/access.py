@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from beliefgraph import discovery, private
+from beliefgraph.base import discovery, private
+from beliefgraph.base.data_dir import DataDir
+from beliefgraph.base.errors import BadInput, Forbidden, Unauthenticated
+from beliefgraph.base.identity import fingerprint
+from beliefgraph.base.transport import Transport
+from beliefgraph.base.vocabulary import Role, Sensitivity
 from beliefgraph.client.beliefs import Beliefs
-from beliefgraph.core.errors import BadInput, Forbidden, Unauthenticated
-from beliefgraph.core.identity import fingerprint
-from beliefgraph.core.vocabulary import Role, Sensitivity
-from beliefgraph.data_dir import DataDir
-from beliefgraph.transport import Transport
 
 
 @dataclass(frozen=True)

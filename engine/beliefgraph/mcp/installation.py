@@ -9,8 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from beliefgraph import private
-from beliefgraph.core.errors import BadInput, Conflict
+from beliefgraph.base import private
+from beliefgraph.base.errors import BadInput, Conflict
 
 NAME = "beliefgraph"
 _SERVERS = "mcpServers"

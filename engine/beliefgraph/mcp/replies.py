@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from beliefgraph.base.vocabulary import Freshness, Security
 from beliefgraph.client.results import Belief, Delta, Move
-from beliefgraph.core.vocabulary import Freshness, Security
 
 T = TypeVar("T")
 Reply = dict[str, Any]

@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from beliefgraph.base.errors import BeliefGraphError
+from beliefgraph.base.vocabulary import Quality
 from beliefgraph.client.actions import Denied, Held
 from beliefgraph.client.beliefs import Beliefs
-from beliefgraph.core.errors import BeliefGraphError
-from beliefgraph.core.vocabulary import Quality
 from beliefgraph.mcp import replies
 from beliefgraph.mcp.access import Access
 from beliefgraph.mcp.replies import Reply, clipped, few, reply

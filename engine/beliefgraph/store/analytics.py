@@ -12,8 +12,8 @@ from functools import cache, cached_property
 
 import neo4j
 
-from beliefgraph import shipped
-from beliefgraph.core.authority import Sight
+from beliefgraph.base import shipped
+from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.catalogue import sight_parameters
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement, without_comments

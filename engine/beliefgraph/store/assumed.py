@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from beliefgraph.core.draft import Head
+from beliefgraph.kernel.draft import Head
 from beliefgraph.store.database import Database
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement

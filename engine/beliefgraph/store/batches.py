@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from beliefgraph.core.commit import Commit
-from beliefgraph.core.errors import Unavailable
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Edge, Sensitivity, Tier
+from beliefgraph.base.errors import Unavailable
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Edge, Sensitivity, Tier
+from beliefgraph.kernel.commit import Commit
 from beliefgraph.store import codec
 from beliefgraph.store.codec import Properties
 from beliefgraph.store.locked import Locked

@@ -8,16 +8,16 @@ from typing import Any, Generic, NamedTuple
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.core.authority import Sight
-from beliefgraph.core.identity import source_id
-from beliefgraph.core.records import Claim, R, Record, Revision, defaults, last_position
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Edge, Tier
+from beliefgraph.base.identity import source_id
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Edge, Tier
+from beliefgraph.kernel.authority import Sight
 from beliefgraph.store import codec
 from beliefgraph.store.batches import census_place
 from beliefgraph.store.database import Rows
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
+from beliefgraph.truth.records import Claim, R, Record, Revision, defaults, last_position
 
 # Runs of letters and digits, joined as the index's analyser joins them. None of it is Lucene syntax.
 _WORD = re.compile(r"\w+(?:[.']\w+)*")

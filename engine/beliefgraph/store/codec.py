@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.core import chain, kinds  # noqa: F401  (importing `kinds` registers its records)
-from beliefgraph.core.draft import Head
-from beliefgraph.core.errors import Unavailable
-from beliefgraph.core.identity import fingerprint
-from beliefgraph.core.records import RECORD_TYPES, Claim, Record, Revision, at_commit, defaults
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Retrieval, Truth, Word
+from beliefgraph.base.errors import Unavailable
+from beliefgraph.base.identity import fingerprint
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Retrieval, Truth, Word
+from beliefgraph.kernel import chain
+from beliefgraph.kernel.draft import Head
+from beliefgraph.truth.records import RECORD_TYPES, Claim, Record, Revision, at_commit, defaults
 
 Properties = dict[str, Any]
 Reader = Callable[[Any], Any]
@@ -54,7 +54,7 @@ class _Layout(NamedTuple):
     state: dict[str, tuple[str, Reader | None]]
 
 
-def _layout(kind: type[Record]) -> _Layout:
+def _lay_out(kind: type[Record]) -> _Layout:
     writing = {
         f.name: (to_camel(f.name), f.default if f.metadata.get("sparse") or f.default == () else None)
         for f in fields(kind)
@@ -66,7 +66,14 @@ def _layout(kind: type[Record]) -> _Layout:
     return _Layout([base.__name__ for base in kind.__mro__[:-1]], writing, reading, state)
 
 
-_LAYOUTS = {kind: _layout(kind) for kind in RECORD_TYPES.values()}
+class _Layouts(dict[type[Record], _Layout]):
+    """Made at first use, since features define their kinds after this module is loaded."""
+
+    def __missing__(self, kind: type[Record]) -> _Layout:
+        return self.setdefault(kind, _lay_out(kind))
+
+
+_LAYOUTS = _Layouts()
 
 
 def labels(record: Record) -> list[str]:

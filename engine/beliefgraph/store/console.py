@@ -11,7 +11,7 @@ from typing import Any
 import neo4j
 from neo4j import exceptions
 
-from beliefgraph.core.errors import BadInput, Forbidden, LimitExceeded, Unavailable
+from beliefgraph.base.errors import BadInput, Forbidden, LimitExceeded, Unavailable
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.tables import Table, raise_if_timed_out
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from beliefgraph import private
-from beliefgraph.core.errors import BadInput, LimitExceeded, Unavailable
+from beliefgraph.base import private
+from beliefgraph.base.errors import BadInput, LimitExceeded, Unavailable
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.heads import Heads
 from beliefgraph.store.pulse import Pulse

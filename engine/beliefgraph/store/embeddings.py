@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from beliefgraph.core.records import last_position
 from beliefgraph.store.database import Database
 from beliefgraph.store.statements import statement
+from beliefgraph.truth.records import last_position
 
 _PAGE = 2_000
 

@@ -1,6 +1,6 @@
 """The head of each namespace as this process last saw it. It is only ever a guess at the latest."""
 
-from beliefgraph.core.draft import Head
+from beliefgraph.kernel.draft import Head
 
 _MOST = 4_096
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from beliefgraph.core.authority import CLOCK, OWNER, Key
-from beliefgraph.core.errors import Unauthenticated
-from beliefgraph.core.vocabulary import Role, Sensitivity
+from beliefgraph.base.errors import Unauthenticated
+from beliefgraph.base.vocabulary import Role, Sensitivity
+from beliefgraph.kernel.authority import CLOCK, OWNER, Key
 from beliefgraph.store import codec
 from beliefgraph.store.database import Database
 from beliefgraph.store.statements import statement

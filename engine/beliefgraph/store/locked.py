@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.core.commands.base import Wanted
-from beliefgraph.core.errors import LimitExceeded
-from beliefgraph.core.records import R, Record
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Edge
+from beliefgraph.base.errors import LimitExceeded
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.kernel.commands.base import Wanted
 from beliefgraph.store import codec
 from beliefgraph.store.database import Rows, Transaction
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.migrations import require_known
 from beliefgraph.store.statements import statement
+from beliefgraph.truth.records import R, Record
 
 UNLIMITED = 2**31 - 1
 _FEW_SEEDS = 3

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from neo4j.exceptions import ClientError, ConfigurationError
 
-from beliefgraph import shipped
-from beliefgraph.core.errors import Unavailable
+from beliefgraph.base import shipped
+from beliefgraph.base.errors import Unavailable
 from beliefgraph.store.database import Database
 from beliefgraph.store.statements import statement, without_comments
 

@@ -11,16 +11,16 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.core.commit import Commit
-from beliefgraph.core.draft import GROUNDS, Head
-from beliefgraph.core.records import EPOCH, Claim, R, Record, Revision
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Edge
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.kernel.commit import Commit
+from beliefgraph.kernel.draft import GROUNDS, Head
 from beliefgraph.store import codec
 from beliefgraph.store.database import Database, Rows, Statement
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.locked import UNLIMITED
 from beliefgraph.store.statements import statement
+from beliefgraph.truth.records import EPOCH, Claim, R, Record, Revision
 
 USES = (Edge.REQUIRES, Edge.UNLESS, Edge.INVOLVES, Edge.RELIES_ON, Edge.NEEDS)
 _FIRST_LOOKAHEAD = 256

@@ -7,7 +7,7 @@ fragment with `x` for its `@`. Parts are the code's own constants. Callers' text
 import re
 from functools import cache
 
-from beliefgraph import shipped
+from beliefgraph.base import shipped
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)(?: (\w+))?\}\}")
 _COMMENT = re.compile(r"^\s*//.*\n", re.MULTILINE)

@@ -9,7 +9,7 @@ from typing import Any
 import neo4j
 from neo4j import graph, time
 
-from beliefgraph.core.errors import LimitExceeded
+from beliefgraph.base.errors import LimitExceeded
 
 
 @dataclass(frozen=True)

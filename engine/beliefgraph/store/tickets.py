@@ -8,7 +8,7 @@ import hashlib
 import secrets
 from datetime import datetime, timedelta
 
-from beliefgraph.core.errors import Unauthenticated
+from beliefgraph.base.errors import Unauthenticated
 from beliefgraph.store.database import Database
 from beliefgraph.store.statements import statement
 

@@ -6,9 +6,9 @@ from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from beliefgraph.core.chain import CommitHeader
-from beliefgraph.core.records import Record, Revision
+from beliefgraph.kernel.chain import CommitHeader
 from beliefgraph.store import codec
+from beliefgraph.truth.records import Record, Revision
 
 # What the functions here raise.
 UNREADABLE = (KeyError, TypeError, ValueError, AttributeError)

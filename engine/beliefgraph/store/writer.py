@@ -1,31 +1,33 @@
 """The one write path: lock the namespace, run the command, cascade, seal, store."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any
 
-from beliefgraph.core import chain, limits
-from beliefgraph.core.authority import CLOCK, Key
-from beliefgraph.core.cascade import cascade
-from beliefgraph.core.commands.base import Command, Result
-from beliefgraph.core.commands.clock import Clock
-from beliefgraph.core.commit import Commit, seal
-from beliefgraph.core.draft import Draft, Head
-from beliefgraph.core.errors import Conflict
-from beliefgraph.core.identity import fingerprint
-from beliefgraph.core.inputs import Scope, WriteOptions
-from beliefgraph.core.kinds.learning import wanted_with
-from beliefgraph.core.word_caches import forget_words
+from beliefgraph.base import limits
+from beliefgraph.base.errors import Conflict
+from beliefgraph.base.identity import fingerprint
+from beliefgraph.base.inputs import Scope, WriteOptions
+from beliefgraph.base.word_caches import forget_words
+from beliefgraph.kernel import chain
+from beliefgraph.kernel.authority import CLOCK, Key
+from beliefgraph.kernel.authors import wanted_with
+from beliefgraph.kernel.cascade import cascade
+from beliefgraph.kernel.commands.base import Command, Result
+from beliefgraph.kernel.commands.clock import Clock
+from beliefgraph.kernel.commit import Commit, seal
+from beliefgraph.kernel.draft import Draft, Erasing, Head
 from beliefgraph.store import codec
 from beliefgraph.store.batches import Batch, fill_batches
 from beliefgraph.store.database import Database
 from beliefgraph.store.keys import stored_id
 from beliefgraph.store.locked import Locked
 from beliefgraph.store.snapshot import Snapshot
+from beliefgraph.store.stages import finish_staged
 from beliefgraph.store.statements import statement
+from beliefgraph.truth.records import Record
 
 _TICK = timedelta(microseconds=1)
 
@@ -41,7 +43,15 @@ class Receipt:
 
 
 class Writer:
-    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        clock: Callable[[], datetime],
+        kinds: Set[type[Record]],
+        erasing: Sequence[Erasing],
+    ) -> None:
+        self.kinds = kinds
+        self.erasing = erasing
         self.database = database
         self.clock = clock
 
@@ -52,22 +62,6 @@ class Writer:
 
     def advance_clock(self, namespace: str) -> None:
         self.write(CLOCK, Scope(namespace=namespace), Clock(), WriteOptions())
-
-    def finish_staged(self, namespace: str | None = None) -> None:
-        """Completes commits that were begun in stages, by any process. Several may help at once."""
-        names = [namespace] if namespace else [row[0] for row in self.database.run(statement("write/staged"))]
-        for name in names:
-            while self.database.retrying(partial(self._next_stage, name)):
-                pass
-
-    def _next_stage(self, namespace: str) -> bool:
-        with self.database.transaction() as transaction:
-            locked = Locked(transaction, namespace)
-            stages = locked.run(statement("write/take_stage"))
-            for stage in stages:
-                Batch.unpacked(stage["batch"]).apply(locked)
-                transaction.commit()
-            return bool(stages)
 
 
 class _Write:
@@ -109,18 +103,18 @@ class _Write:
                     if self._may_be_done and (receipt := self._earlier(locked)):
                         return receipt
                     if not overdue:
-                        draft = Draft(locked, head, self._key, self._layer, now)
+                        draft = Draft(locked, head, self._key, self._layer, now, writer.erasing)
                         draft.prefetched(locked.prefetched, *wanted)
                         receipt, staged = self._commit(locked, draft)
                         break
             if head.staging:
-                writer.finish_staged(self._namespace)
+                finish_staged(writer.database, self._namespace)
             else:
                 writer.advance_clock(self._namespace)
                 # Once is enough: with a stream of expiries, the write would never get its turn.
                 clock_is_current = True
         if staged:
-            writer.finish_staged(self._namespace)
+            finish_staged(writer.database, self._namespace)
         return receipt
 
     def _earlier(self, locked: Locked) -> Receipt | None:
@@ -142,6 +136,8 @@ class _Write:
                 "Read it again, then retry with the new number."
             )
         result = command.apply(draft)
+        for kind in set(map(type, draft.created.values())) - self._writer.kinds:
+            raise TypeError(f"No feature registers the kind {kind.__name__}.")
         cascade(draft, None if command.ANY_SIZE else limits.CASCADE)
         commit = seal(draft, command.operation, lambda: secrets.token_hex(12))
 

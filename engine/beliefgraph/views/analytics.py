@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded, NotFound
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded, NotFound
 from beliefgraph.store.analytics import Analysis, analyses
 from beliefgraph.store.snapshot import read_head
 from beliefgraph.views.reader import Reader

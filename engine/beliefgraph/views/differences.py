@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from beliefgraph.core.errors import BadInput, LimitExceeded
-from beliefgraph.core.records import Action, Claim, Conflict, Decision, Record, Source, last_position
+from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record, Source, last_position
 from beliefgraph.views.reader import Reader
 
 MOST_REVISIONS = 50_000

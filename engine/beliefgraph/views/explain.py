@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import auto
 
-from beliefgraph.core.logic import FALSE, TRUE, UNDEFINED
-from beliefgraph.core.phrases import some_of
-from beliefgraph.core.records import Claim, Conflict, Evidence, Record, Revision, Warrant
-from beliefgraph.core.vocabulary import HOLDING, ConflictKind, Freshness, Quality, Stance, Truth, Word
-from beliefgraph.core.votes import H, S, decay
-from beliefgraph.views.grounds import Judge, upstream
+from beliefgraph.base.phrases import some_of
+from beliefgraph.base.vocabulary import HOLDING, ConflictKind, Freshness, Quality, Stance, Truth, Word
+from beliefgraph.truth.logic import FALSE, TRUE, UNDEFINED
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Revision, Warrant
+from beliefgraph.truth.votes import H, S, decay
+from beliefgraph.views.grounds import Validity, upstream
 from beliefgraph.views.lines import one_line
 from beliefgraph.views.reader import Reader, masked
 
@@ -108,7 +108,7 @@ class Explainer:
         self._records = upstream(reader.snapshot, claim_ids, rivals=False)
         conflicts = [record for record in self._records.values() if isinstance(record, Conflict)]
         self._records |= reader.snapshot.get((m for conflict in conflicts for m in conflict.members), Claim)
-        self._judge = Judge.over(self._records.values(), reader.snapshot)
+        self._judge = Validity.over(self._records.values(), reader.snapshot)
         self._network = self._judge.program.network
         claims = self._network.claims.values()
         self._history = reader.snapshot.history([claim.id for claim in claims if claim.retraction])

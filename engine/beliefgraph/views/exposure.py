@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from beliefgraph.core.consequences import failing
-from beliefgraph.core.network import Network
-from beliefgraph.core.records import Action, Conflict, Decision, Evidence, Source, Warrant, amended
-from beliefgraph.core.standing import evaluate
-from beliefgraph.core.vocabulary import Edge
-from beliefgraph.core.votes import H
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.kernel.consequences import failing
 from beliefgraph.store.snapshot import Snapshot
-from beliefgraph.views.grounds import Judge, upstream
+from beliefgraph.truth.network import Network
+from beliefgraph.truth.records import Action, Conflict, Decision, Evidence, Source, Warrant, amended
+from beliefgraph.truth.standing import evaluate
+from beliefgraph.truth.votes import H
+from beliefgraph.views.grounds import Validity, upstream
 from beliefgraph.views.moments import Rewound
 from beliefgraph.views.reader import Reader
 
@@ -64,7 +64,7 @@ def _decisions_downstream(reader: Reader, source: Source) -> dict[str, Decision]
 
 def _rested_on(then: Snapshot, decision: Decision, source: Source) -> tuple[list[str], bool] | None:
     records = upstream(then, decision.relies_on).values()
-    judge = Judge.over(records, then)
+    judge = Validity.over(records, then)
     program, network = judge.program, judge.program.network
     if source.id not in network.sources:
         return None

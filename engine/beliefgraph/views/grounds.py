@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import LimitExceeded
-from beliefgraph.core.identity import RESERVED_ID
-from beliefgraph.core.logic import TRUE
-from beliefgraph.core.network import Network, named_by
-from beliefgraph.core.records import Claim, Conflict, Evidence, Record, Warrant
-from beliefgraph.core.truth import Program
-from beliefgraph.core.votes import H, Level
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded
+from beliefgraph.base.identity import RESERVED_ID
 from beliefgraph.store.snapshot import Snapshot
+from beliefgraph.truth.logic import TRUE
+from beliefgraph.truth.network import Network, named_by
+from beliefgraph.truth.program import Program
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Warrant
+from beliefgraph.truth.votes import H, Level
 
 
 def upstream(
@@ -45,7 +45,7 @@ def upstream(
 
 
 @dataclass(frozen=True)
-class Judge:
+class Validity:
     """Reads validity off the stored standing of premises, so it needs one level of the graph only."""
 
     program: Program
@@ -53,7 +53,7 @@ class Judge:
     in_force: frozenset[str]
 
     @classmethod
-    def over(cls, records: Iterable[Record], snapshot: Snapshot) -> "Judge":
+    def over(cls, records: Iterable[Record], snapshot: Snapshot) -> "Validity":
         network = Network(records)
         program = Program(network, snapshot.time)
         votes = [program.tally(claim_id).votes[H] for claim_id in list(network.evidence)]
@@ -62,7 +62,7 @@ class Judge:
         return cls(program, counting, in_force)
 
     @classmethod
-    def of(cls, snapshot: Snapshot, claim_ids: Collection[str]) -> "Judge":
+    def of(cls, snapshot: Snapshot, claim_ids: Collection[str]) -> "Validity":
         grounds = [record for found in snapshot.grounds(claim_ids).values() for record in found]
         support = [record for record in grounds if isinstance(record, Evidence | Warrant)]
         return cls.over(

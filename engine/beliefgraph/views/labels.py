@@ -1,7 +1,7 @@
 """A short line for any node of the graph."""
 
-from beliefgraph.core.kinds.links import Link
-from beliefgraph.core.records import (
+from beliefgraph.kernel.links import Link
+from beliefgraph.truth.records import (
     Action,
     Claim,
     Conflict,

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from beliefgraph.core.records import Claim, Decision, Record
-from beliefgraph.core.vocabulary import Freshness, Truth
+from beliefgraph.base.vocabulary import Freshness, Truth
+from beliefgraph.truth.records import Claim, Decision, Record
 
 WARNING = "warning"
 _MARKERS = ("unverified", "stale", "disputed")

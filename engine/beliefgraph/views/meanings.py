@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beliefgraph.core.errors import BadInput
-from beliefgraph.core.records import Observation
-from beliefgraph.models import Embedder
+from beliefgraph.base.errors import BadInput
 from beliefgraph.store.database import Database
 from beliefgraph.store.embeddings import Embedded, Embeddings
 from beliefgraph.store.snapshot import read_head
+from beliefgraph.truth.records import Observation
+from beliefgraph.views.models import Embedder
 from beliefgraph.views.vectors import Among, Scan, Vector, Vectors
 
 _SETTING = "BELIEFGRAPH_VECTOR_CACHE_MB"

@@ -5,9 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from beliefgraph.core import axes
-from beliefgraph.core.network import Network
-from beliefgraph.core.records import (
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.store.locked import UNLIMITED
+from beliefgraph.store.snapshot import Snapshot
+from beliefgraph.truth import axes
+from beliefgraph.truth.network import Network
+from beliefgraph.truth.records import (
     Claim,
     Conflict,
     Evidence,
@@ -18,10 +21,7 @@ from beliefgraph.core.records import (
     amended,
     at_commit,
 )
-from beliefgraph.core.standing import evaluate
-from beliefgraph.core.vocabulary import Edge
-from beliefgraph.store.locked import UNLIMITED
-from beliefgraph.store.snapshot import Snapshot
+from beliefgraph.truth.standing import evaluate
 from beliefgraph.views.grounds import upstream
 
 

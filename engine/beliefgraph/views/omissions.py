@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import auto
 
-from beliefgraph.core import limits
-from beliefgraph.core.identity import normalised
-from beliefgraph.core.records import Claim
-from beliefgraph.core.vocabulary import Retrieval, Truth, Word
+from beliefgraph.base import limits
+from beliefgraph.base.identity import normalised
+from beliefgraph.base.vocabulary import Retrieval, Truth, Word
+from beliefgraph.truth.records import Claim
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.slice import SliceRequest, cut, fill
 

@@ -1,16 +1,18 @@
 """A snapshot as one key sees it. Every view reads through this."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from beliefgraph.core.authority import Sight
-from beliefgraph.core.errors import NotFound
-from beliefgraph.core.identity import source_id
-from beliefgraph.core.records import R, Record, Source, amended, defaults
-from beliefgraph.core.vocabulary import Retrieval
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded, NotFound
+from beliefgraph.base.identity import source_id
+from beliefgraph.base.vocabulary import Retrieval
+from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.catalogue import Catalogue, Selection
 from beliefgraph.store.snapshot import Snapshot
+from beliefgraph.truth.records import Claim, R, Record, Source, amended, defaults
 from beliefgraph.views.meanings import Meanings
 
+Hiding = Callable[["Reader", Sequence[Claim]], set[str]]
 ERASED, BLOCKED = "[erased]", "[blocked]"
 _MAIN_TEXTS = ("text", "excerpt", "question", "choice", "intent")
 
@@ -25,18 +27,27 @@ def masked(record: R) -> R:
 
 
 class Reader:
-    def __init__(self, snapshot: Snapshot, sight: Sight, meanings: Meanings | None = None) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        sight: Sight,
+        meanings: Meanings | None = None,
+        hiding: Sequence[Hiding] = (),
+    ) -> None:
         """Without `meanings`, its searches go by words alone."""
         self.snapshot = snapshot
         self.sight = sight
         self.meanings = meanings
+        self.hiding = hiding
         self.catalogue = Catalogue(snapshot, sight)
         # Asked for by id, which lets an owner see a hidden claim and what is attached to it.
         self._named: set[str] = set()
 
+    def over(self, snapshot: Snapshot) -> "Reader":
+        return Reader(snapshot, self.sight, self.meanings, self.hiding)
+
     def at(self, seq: int) -> "Reader":
-        snapshot = self.snapshot
-        return self if seq == snapshot.seq else Reader(snapshot.at(seq), self.sight, self.meanings)
+        return self if seq == self.snapshot.seq else self.over(self.snapshot.at(seq))
 
     def sees(self, record: Record) -> bool:
         named = record.id in self._named or getattr(record, "claim", None) in self._named
@@ -65,3 +76,13 @@ class Reader:
         if record is None:
             raise NotFound(f"There is no {kind.__name__.lower()} {id[:300]!r} in this scope. Check both.")
         return record
+
+
+def everything(reader: Reader, selection: Selection[R]) -> list[R]:
+    found = reader.catalogue.page(selection, limits.CASCADE + 1)
+    if len(found) > limits.CASCADE:
+        raise LimitExceeded(
+            f"The scope has more than {limits.CASCADE:,} {selection.kind.__name__.lower()} records, which is "
+            "the most that can be read at once. Choose a narrower scope, or page through them."
+        )
+    return reader.shown(found)

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from beliefgraph.core.english import lexicon
-from beliefgraph.core.english.clauses import Clause, clause, is_past, noun_phrases
-from beliefgraph.core.english.words import Kind, Word, plain
+from beliefgraph.base.english import lexicon
+from beliefgraph.base.english.clauses import Clause, clause, is_past, noun_phrases
+from beliefgraph.base.english.words import Kind, Word, plain
 
 _BY_WORDS, _BY_MEANING, _BY_ENTITIES = 40, 20, 40
 _LONGEST_QUERY, _LONGEST_CLAIM = 2000, 1000

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from beliefgraph.core.records import Claim
-from beliefgraph.core.vocabulary import Tier
+from beliefgraph.base.vocabulary import Tier
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.store.codec import layer_key
+from beliefgraph.truth.records import Claim
 from beliefgraph.views.meanings import Meanings
 from beliefgraph.views.reader import Reader, masked
 from beliefgraph.views.relevance import LEAST_COSINE, Hit, Search, rank

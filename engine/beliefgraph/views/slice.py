@@ -6,21 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput, LimitExceeded
-from beliefgraph.core.identity import normalised, predicate_id, slot_key
-from beliefgraph.core.inputs import Input, Note, Term
-from beliefgraph.core.kinds.transcripts import BeliefType
-from beliefgraph.core.records import Claim, Decision, Predicate, Record, Warrant, amended
-from beliefgraph.core.vocabulary import Edge, Tier, Truth
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.identity import normalised
+from beliefgraph.base.inputs import Input, Note, Term
+from beliefgraph.base.vocabulary import Edge, Tier
 from beliefgraph.store.catalogue import Selection
-from beliefgraph.store.transcripts import latest_transcripts
+from beliefgraph.truth.records import Claim, Decision, Record, Warrant, amended
 from beliefgraph.views.lines import line
 from beliefgraph.views.moments import Rewound, ValidAt
 from beliefgraph.views.reader import Reader, masked
 from beliefgraph.views.search import search
+from beliefgraph.views.shadows import shadowed
 from beliefgraph.views.tokens import count_tokens
-from beliefgraph.views.updates import updated_below
 
 _SHORTEST_LINE, _USUAL_LINE = 5, 10
 _WARNINGS = 10
@@ -30,7 +28,6 @@ _SEARCHED = 40
 # The best matches bring their premises and conclusions with them.
 _NEIGHBOURED = 5
 _NEIGHBOURS = 40
-_WORK_TYPES = frozenset(BeliefType)
 
 
 class SliceRequest(Input):
@@ -133,10 +130,10 @@ def _relevant(reader: Reader, selection: Selection[Claim], query: str, depth: in
 def fill(reader: Reader, ranked: Sequence[Record], budget: int, eligible: int) -> Slice:
     """Takes the ranked records in order while they fit. `eligible` beliefs competed for the budget."""
     claims = [record for record in ranked if isinstance(record, Claim)]
-    shadowed = _shadowed(reader, claims) | _other_work(reader, claims) | updated_below(reader, claims)
+    hidden = shadowed(reader, claims).union(*(hide(reader, claims) for hide in reader.hiding))
     best: dict[object, Record] = {}
     for record in map(masked, ranked):
-        if record.id not in shadowed:
+        if record.id not in hidden:
             same: object = record.id
             if isinstance(record, Claim) and not record.erased:
                 same = normalised(record.text or ""), record.subject
@@ -168,53 +165,6 @@ def fill(reader: Reader, ranked: Sequence[Record], budget: int, eligible: int) -
     cramped = shown < sum(isinstance(record, Claim) and record.holds for record in best.values())
     omitted = max(eligible - shown, 0)
     return Slice(reader.snapshot.seq, chosen, "\n".join(lines), max(used, 0), omitted, cramped)
-
-
-def _shadowed(reader: Reader, claims: Sequence[Claim]) -> set[str]:
-    """The values for which a narrower layer has another. A weak one never hides a settled one."""
-    layers = reader.sight.layers or ()
-    narrower = {
-        claim.id: keys
-        for claim in claims
-        if claim.slot_key
-        and (
-            keys := [
-                slot_key(layer, claim.subject, claim.predicate, claim.value) or ""
-                for layer in layers
-                if layer != claim.layer and layer.sees(claim.layer)
-            ]
-        )
-    }
-    found = reader.snapshot.find(Claim, "slot_key", {key for keys in narrower.values() for key in keys})
-    values = [
-        value for value in reader.get((c.id for c in found), Claim).values() if value.holds and value.tier
-    ]
-    declared = reader.snapshot.get({predicate_id(value.predicate or "") for value in values}, Predicate)
-    single = {predicate.name for predicate in declared.values() if predicate.single_valued}
-    held = {value.slot_key for value in values if value.predicate in single}
-    settled = {value.slot_key for value in values if value.truth is Truth.SUPPORTED} & held
-    return {
-        claim.id
-        for claim in claims
-        if any(
-            key in (settled if claim.truth is Truth.SUPPORTED else held) for key in narrower.get(claim.id, ())
-        )
-    }
-
-
-def _other_work(reader: Reader, claims: Sequence[Claim]) -> set[str]:
-    """What a wider layer's transcript says, where a narrower one has a transcript of its own."""
-    layers = reader.sight.layers or ()
-    worked = {claim.layer for claim in claims if claim.type in _WORK_TYPES}
-    if not any(layer != wider and layer.sees(wider) for wider in worked for layer in layers):
-        return set()
-    transcripts = reader.shown(latest_transcripts(reader.snapshot, layers).values())
-    return {
-        id
-        for wider in transcripts
-        if any(own is not wider and not own.erased and own.layer.sees(wider.layer) for own in transcripts)
-        for id in wider.holding
-    }
 
 
 def seen_by(reader: Reader, decisions: Collection[Decision]) -> dict[str, Slice]:

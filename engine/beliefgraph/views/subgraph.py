@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
-from beliefgraph.core import limits
-from beliefgraph.core.errors import BadInput
-from beliefgraph.core.network import named_by
-from beliefgraph.core.records import (
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.vocabulary import ConflictKind, Edge
+from beliefgraph.truth.network import named_by
+from beliefgraph.truth.records import (
     Action,
+    Arrow,
     Claim,
     Conflict,
     Decision,
     Evidence,
-    Link,
     Observation,
     Outcome,
     Record,
@@ -21,7 +22,6 @@ from beliefgraph.core.records import (
     Source,
     Warrant,
 )
-from beliefgraph.core.vocabulary import ConflictKind, Edge
 from beliefgraph.views.reader import Reader
 
 _REVISIONS_EACH = 20
@@ -56,13 +56,13 @@ class Subgraph:
         self.records.update((record.id, record) for record in new)
         return new
 
-    def edges(self) -> list[Link]:
-        links: list[Link] = []
+    def edges(self) -> list[Arrow]:
+        links: list[Arrow] = []
         for record in self.records.values():
             links += record.edges()
             if isinstance(record, Warrant):
                 links += record.mirrors()
-        inside: list[Link] = [
+        inside: list[Arrow] = [
             (start, edge, end)
             for start, edge, end in dict.fromkeys(links)
             if start in self.records and end in self.records and edge is not Edge.BOUND_BY

@@ -17,7 +17,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from beliefgraph.core.word_caches import word_cache
+from beliefgraph.base.word_caches import word_cache
 
 if TYPE_CHECKING:
     from tiktoken import Encoding

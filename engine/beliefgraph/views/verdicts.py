@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from beliefgraph.core.gate import Finding, Ground
-from beliefgraph.core.records import Action, Claim
+from beliefgraph.kernel.gate import Ground, Objection
+from beliefgraph.truth.records import Action, Claim
 from beliefgraph.views.explain import Explainer, describe
 from beliefgraph.views.reader import Reader
 
@@ -12,13 +12,13 @@ _FAILURES = (Ground.UNDERMINED, Ground.PRECONDITION)
 
 
 def reasons(reader: Reader, actions: Collection[Action]) -> dict[str, list[str]]:
-    findings = {action.id: [Finding.parse(ground) for ground in action.grounds] for action in actions}
+    findings = {action.id: [Objection.parse(ground) for ground in action.grounds] for action in actions}
     everything = [finding for found in findings.values() for finding in found]
     claims = reader.get((finding.belief for finding in everything if finding.belief), Claim)
     fallen = {f.belief for f in everything if f.ground in _FAILURES and f.belief in claims}
     explainer = Explainer(reader, fallen)
 
-    def word(finding: Finding) -> str:
+    def word(finding: Objection) -> str:
         claim = claims.get(finding.belief)
         if claim is None:
             return finding.ground.wording.format(belief="a belief that this key can't see")

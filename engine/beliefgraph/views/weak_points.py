@@ -8,13 +8,13 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from beliefgraph.core.errors import BadInput
-from beliefgraph.core.logic import TRUE
-from beliefgraph.core.network import Network
-from beliefgraph.core.records import Claim, Record, Source, Warrant, amended
-from beliefgraph.core.standing import Evaluation, evaluate
-from beliefgraph.core.vocabulary import RecordClass
-from beliefgraph.core.votes import H
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.vocabulary import RecordClass
+from beliefgraph.truth.logic import TRUE
+from beliefgraph.truth.network import Network
+from beliefgraph.truth.records import Claim, Record, Source, Warrant, amended
+from beliefgraph.truth.standing import Evaluation, evaluate
+from beliefgraph.truth.votes import H
 from beliefgraph.views.grounds import upstream
 from beliefgraph.views.reader import Reader
 

@@ -22,18 +22,18 @@ from beliefgraph.api.inputs import (
     scope_of,
     write,
 )
-from beliefgraph.core import records
-from beliefgraph.core.commands.actions import (
+from beliefgraph.base.vocabulary import BlastRadius, OutcomeResult, Reversibility, Verdict
+from beliefgraph.kernel.commands.actions import (
     ApproveAction,
     ProposeAction,
     RecordOutcome,
     RejectAction,
     StartAction,
 )
-from beliefgraph.core.commands.base import Command
-from beliefgraph.core.commands.decisions import AcknowledgeDecision, Decide
-from beliefgraph.core.commands.tools import DeclareTool, SetPolicy
-from beliefgraph.core.vocabulary import BlastRadius, OutcomeResult, Reversibility, Verdict
+from beliefgraph.kernel.commands.base import Command
+from beliefgraph.kernel.commands.decisions import AcknowledgeDecision, Decide
+from beliefgraph.kernel.commands.tools import DeclareTool, SetPolicy
+from beliefgraph.truth import records
 from beliefgraph.views.slice import SliceRequest
 
 ToolName = Annotated[str, about("The name that actions give, or `*`.")]

@@ -8,12 +8,12 @@ from strawberry.types import get_object_definition
 from beliefgraph.api.deltas import ConflictDelta, Delta
 from beliefgraph.api.fields import Id, Info, about, resolver
 from beliefgraph.api.inputs import ClaimInput, How, Namespace, Where, Why, write
-from beliefgraph.core.commands.claims import AssertClaims
-from beliefgraph.core.commands.conflicts import RecordConflict, ResolveConflict
-from beliefgraph.core.commands.moves import SetRetrieval, SetSecurity
-from beliefgraph.core.commands.retraction import Reinstate, Retract, Withdraw
-from beliefgraph.core.commands.slots import DeclarePredicate
-from beliefgraph.core.vocabulary import Retrieval, Security
+from beliefgraph.base.vocabulary import Retrieval, Security
+from beliefgraph.kernel.commands.axes import SetRetrieval, SetSecurity
+from beliefgraph.kernel.commands.claims import AssertClaims
+from beliefgraph.kernel.commands.conflicts import RecordConflict, ResolveConflict
+from beliefgraph.kernel.commands.retraction import Reinstate, Retract, Withdraw
+from beliefgraph.kernel.commands.slots import DeclarePredicate
 
 # pydantic reads the raw values. Building Strawberry's objects first would add a third to a bulk load.
 get_object_definition(ClaimInput, strict=True).from_input = lambda _, value, __: value

@@ -7,8 +7,8 @@ import strawberry
 from beliefgraph.api.deltas import Delta
 from beliefgraph.api.fields import Info, about, resolver
 from beliefgraph.api.inputs import How, Namespace, Scope, SourceName, Where, Why, write
-from beliefgraph.core.commands.erasure import Erase, EraseLayer, EraseSource, EraseSubject
-from beliefgraph.core.commands.sources import QuarantineSource, ReleaseSource
+from beliefgraph.kernel.commands.erasure import Erase, EraseLayer, EraseSource, EraseSubject
+from beliefgraph.kernel.commands.sources import QuarantineSource, ReleaseSource
 
 
 @strawberry.type

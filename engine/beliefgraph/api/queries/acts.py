@@ -11,11 +11,11 @@ from beliefgraph.api.inputs import ActionFilter, DecisionFilter, Layers, SourceN
 from beliefgraph.api.nodes import Source
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.api.subgraphs import GraphNode
-from beliefgraph.core import records
-from beliefgraph.core.errors import BadInput
-from beliefgraph.core.inputs import Input, Moment
-from beliefgraph.core.vocabulary import ActionStatus, Edge, Verdict
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.inputs import Input, Moment
+from beliefgraph.base.vocabulary import ActionStatus, Edge, Verdict
 from beliefgraph.store.catalogue import Selection
+from beliefgraph.truth import records
 from beliefgraph.views import exposure
 from beliefgraph.views.reader import Reader
 

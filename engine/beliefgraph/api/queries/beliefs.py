@@ -10,10 +10,11 @@ from beliefgraph.api.inputs import BeliefFilter, Layers, When, Where, one, read,
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.api.revisions import Revision, revision_page
 from beliefgraph.api.slices import Slice
-from beliefgraph.core import limits, records
-from beliefgraph.core.errors import BadInput, LimitExceeded
-from beliefgraph.core.vocabulary import ConflictKind
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.vocabulary import ConflictKind
 from beliefgraph.store.catalogue import Selection
+from beliefgraph.truth import records
 from beliefgraph.views.grounds import upstream
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader

@@ -11,10 +11,11 @@ from beliefgraph.api.fields import Info, Row, about, described, resolver
 from beliefgraph.api.inputs import Layers, Namespace, When, Where, read, scope_of
 from beliefgraph.api.paging import After, First, Page, Window, page_of
 from beliefgraph.api.subgraphs import GraphNode
-from beliefgraph.core import limits, records
-from beliefgraph.core.errors import LimitExceeded
-from beliefgraph.core.inputs import AsOf
+from beliefgraph.base import limits
+from beliefgraph.base.errors import LimitExceeded
+from beliefgraph.base.inputs import AsOf
 from beliefgraph.store.commit_times import commit_times
+from beliefgraph.truth import records
 from beliefgraph.views import differences, omissions
 from beliefgraph.views.slice import SliceRequest
 

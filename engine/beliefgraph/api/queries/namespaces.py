@@ -9,9 +9,10 @@ from beliefgraph.api.fields import Info, Row, about, described, resolver
 from beliefgraph.api.inputs import Namespace, scope_of
 from beliefgraph.api.nodes import Layer
 from beliefgraph.api.paging import After, First, Page, Window, listing, page_of
-from beliefgraph.core import records
-from beliefgraph.core.authority import Sight
+from beliefgraph.engine.auditing import audit_namespace
+from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.catalogue import Selection
+from beliefgraph.truth import records
 from beliefgraph.views.reader import Reader
 
 
@@ -79,5 +80,5 @@ class NamespaceQueries:
             str | None, about("A head hash from an earlier audit, which must be in the chain.")
         ] = None,
     ) -> Audit:
-        report = info.context.audit(scope_of(namespace).namespace, head)
+        report = audit_namespace(info.context, scope_of(namespace).namespace, head)
         return Audit(ok=not report.problems, seq=report.seq, head=report.head, problems=report.problems)

@@ -13,7 +13,7 @@ from beliefgraph.api.nodes import Source
 from beliefgraph.api.paging import Window
 from beliefgraph.api.queries.beliefs import Kinds
 from beliefgraph.api.subgraphs import Subgraph
-from beliefgraph.core.records import Claim, R
+from beliefgraph.truth.records import Claim, R
 from beliefgraph.views import subgraph
 from beliefgraph.views.explain import Explainer
 from beliefgraph.views.reader import Reader

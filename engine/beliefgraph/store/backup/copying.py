@@ -13,9 +13,8 @@ from typing import IO, Any
 
 import orjson
 
-from beliefgraph.core import chain
-from beliefgraph.core.errors import NotFound
-from beliefgraph.core.records import last_position
+from beliefgraph.base.errors import NotFound
+from beliefgraph.kernel import chain
 from beliefgraph.store import codec
 from beliefgraph.store.backup import file
 from beliefgraph.store.backup.nodes import IDENTIFIED_BY, NOT_IN_HEAD
@@ -24,8 +23,10 @@ from beliefgraph.store.database import Transaction
 from beliefgraph.store.locked import Locked
 from beliefgraph.store.migrations import format_version
 from beliefgraph.store.snapshot import read_head
+from beliefgraph.store.stages import finish_staged
 from beliefgraph.store.statements import statement
 from beliefgraph.store.writer import Writer
+from beliefgraph.truth.records import last_position
 
 _TABLES = "CREATE TABLE nodes (label, key, line, UNIQUE (label, key))"
 # After a round of no more nodes than this, the next is short enough to make writers wait for it.
@@ -58,7 +59,7 @@ class _Copy:
             if self._database.retrying(self._open_round) <= _FEW:
                 break
         while (header := self._database.retrying(self._locked_round)) is None:
-            self._writer.finish_staged(self._namespace)
+            finish_staged(self._writer.database, self._namespace)
             self._database.retrying(self._open_round)
         return header
 

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 import orjson
 
-from beliefgraph.core.errors import BadInput, LimitExceeded
+from beliefgraph.base.errors import BadInput, LimitExceeded
 
 _KIND = "beliefgraph backup"
 _HEADER_BYTES = 2**16

@@ -8,13 +8,13 @@ import base64
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from beliefgraph.core.draft import Head
-from beliefgraph.core.records import Link, Warrant
-from beliefgraph.core.scope import Layer
-from beliefgraph.core.vocabulary import Edge
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.kernel.draft import Head
 from beliefgraph.store import codec, typed
 from beliefgraph.store.backup.file import Header
 from beliefgraph.store.codec import Properties
+from beliefgraph.truth.records import Arrow, Warrant
 
 # The labels of a file's lines, in its order, and the properties that tell their nodes apart.
 IDENTIFIED_BY = {
@@ -55,8 +55,8 @@ class Line(NamedTuple):
     key: str
     nodes: list[Node]
     # Edges between records. A mirror edge is stored once, however many warrants imply it.
-    links: list[Link]
-    mirrors: list[Link]
+    links: list[Arrow]
+    mirrors: list[Arrow]
 
 
 class Checker:

@@ -14,7 +14,7 @@ from typing import IO, Any
 import orjson
 from neo4j.exceptions import ClientError
 
-from beliefgraph.core.errors import BadInput, BeliefGraphError, Conflict
+from beliefgraph.base.errors import BadInput, BeliefGraphError, Conflict
 from beliefgraph.store import typed
 from beliefgraph.store.backup import file
 from beliefgraph.store.backup.nodes import Checker, Line, Node, Unfit

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from beliefgraph.core.errors import Unavailable
+from beliefgraph.base.errors import Unavailable
 
 
 @contextmanager

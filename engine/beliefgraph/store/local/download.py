@@ -14,8 +14,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from beliefgraph import private
-from beliefgraph.core.errors import Unavailable
+from beliefgraph.base import private
+from beliefgraph.base.errors import Unavailable
 from beliefgraph.store.local.jars import NEO4J_VERSION, Jar, lacking
 from beliefgraph.store.local.settings import Settings
 

@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from beliefgraph import private
-from beliefgraph.core.errors import Unavailable
+from beliefgraph.base import private
+from beliefgraph.base.errors import Unavailable
 
 USERNAME = "neo4j"
 _HASH_ROUNDS = 1024

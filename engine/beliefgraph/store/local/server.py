@@ -11,8 +11,8 @@ import neo4j
 from filelock import FileLock, Timeout
 from neo4j.exceptions import AuthError, DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
 
-from beliefgraph import private
-from beliefgraph.core.errors import BeliefGraphError, Unavailable
+from beliefgraph.base import private
+from beliefgraph.base.errors import BeliefGraphError, Unavailable
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.local import download, home, jars
 from beliefgraph.store.local.java import Java

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-from beliefgraph.core.errors import BadInput
+from beliefgraph.base.errors import BadInput
 
 _SIZE = re.compile(r"[1-9][0-9]*[mg]", re.IGNORECASE)
 

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.core.records import (
+from beliefgraph.base.vocabulary import Edge
+from beliefgraph.store.catalogue import Selection
+from beliefgraph.truth.records import (
     Action,
+    Arrow,
     Claim,
     Conflict,
     Decision,
     Evidence,
-    Link,
     Observation,
     Outcome,
     R,
@@ -20,10 +22,7 @@ from beliefgraph.core.records import (
     Source,
     defaults,
 )
-from beliefgraph.core.vocabulary import Edge
-from beliefgraph.store.catalogue import Selection
-from beliefgraph.views.reader import Reader
-from beliefgraph.views.registry import everything
+from beliefgraph.views.reader import Reader, everything
 
 Value = str | int | float | bool
 HISTORY = "History is left out: this is the state at one commit."
@@ -54,7 +53,7 @@ class Graph:
     def of(self, kind: type[R]) -> list[R]:
         return [record for record in self.records.values() if isinstance(record, kind)]
 
-    def edges(self) -> Iterator[Link]:
+    def edges(self) -> Iterator[Arrow]:
         for record in self.records.values():
             for start, edge, end in sorted(record.edges()):
                 if start in self.records and end in self.records and edge is not Edge.BOUND_BY:

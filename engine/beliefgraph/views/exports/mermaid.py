@@ -2,8 +2,8 @@
 
 import re
 
-from beliefgraph.core.records import Action, Claim, Conflict, Decision, Record, Warrant
-from beliefgraph.core.vocabulary import Truth
+from beliefgraph.base.vocabulary import Truth
+from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record, Warrant
 from beliefgraph.views.exports.graph import HISTORY, Export, Graph
 
 _LONGEST = 80

@@ -5,7 +5,8 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import quote
 
-from beliefgraph.core.records import (
+from beliefgraph.base.vocabulary import Edge, Stance
+from beliefgraph.truth.records import (
     Action,
     Claim,
     Conflict,
@@ -17,7 +18,6 @@ from beliefgraph.core.records import (
     Source,
     Warrant,
 )
-from beliefgraph.core.vocabulary import Edge, Stance
 from beliefgraph.views.exports.graph import HISTORY, Export, Graph, properties
 from beliefgraph.views.labels import label
 

@@ -1,0 +1,1 @@
+"""The commands that hand over text, and mend its embeddings."""

@@ -1,0 +1,1 @@
+"""The commands for coding agents' logs and hooks."""

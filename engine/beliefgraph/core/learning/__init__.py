@@ -1,1 +1,0 @@
-"""Learning from outcomes: trials, trust, scores and regions, as pure functions of records."""

@@ -1,0 +1,1 @@
+"""Goals, gaps, clarity and what to find out next."""

@@ -1,0 +1,13 @@
+"""What guidance adds to the engine."""
+
+from beliefgraph.engine import Feature
+from beliefgraph.features.guidance.mutations import GuidanceMutations
+from beliefgraph.features.guidance.queries import GuidanceQueries
+from beliefgraph.features.guidance.records import MoveAnswer
+
+FEATURE = Feature(
+    name="guidance",
+    kinds=(MoveAnswer,),
+    queries=(GuidanceQueries,),
+    mutations=(GuidanceMutations,),
+)

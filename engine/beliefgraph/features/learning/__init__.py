@@ -1,0 +1,1 @@
+"""Learning from outcomes: trust, scores, regions and forecasts."""

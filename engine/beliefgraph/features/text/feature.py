@@ -1,0 +1,15 @@
+"""What text adds to the engine."""
+
+from beliefgraph.engine import Feature
+from beliefgraph.features.text.feed import ExtractionFeed
+from beliefgraph.features.text.intake import Intake
+from beliefgraph.features.text.mutations import ObservationMutations
+from beliefgraph.features.text.queries import ObservationQueries
+
+FEATURE = Feature(
+    name="text",
+    chores=lambda engine: engine.part(Intake).chores,
+    queries=(ObservationQueries,),
+    mutations=(ObservationMutations,),
+    subscriptions=(ExtractionFeed,),
+)

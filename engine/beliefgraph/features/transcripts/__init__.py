@@ -1,0 +1,1 @@
+"""Coding agents' logs and live hooks, as beliefs about their work."""

@@ -1,0 +1,167 @@
+"""Takes a transcript's events through a session: from an import, or from one of Claude Code's hooks."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import Field, StringConstraints
+
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.inputs import Input, Scope, Term, WriteOptions
+from beliefgraph.base.vocabulary import Retrieval, Sensitivity
+from beliefgraph.engine import Session
+from beliefgraph.features.transcripts.logs import (
+    Event,
+    Rules,
+    State,
+    completion_claim,
+    gated_action,
+    hook_events,
+    load_rules,
+    objection_to_command,
+    objection_to_stopping,
+)
+from beliefgraph.features.transcripts.logs.continuing import Continuation, remembered
+from beliefgraph.features.transcripts.logs.formats.calls import read_call
+from beliefgraph.features.transcripts.logs.formats.values import string, table
+from beliefgraph.features.transcripts.logs.recording import Overtaken, RecordEvents
+from beliefgraph.features.transcripts.store import latest_transcripts
+from beliefgraph.store.writer import Receipt
+from beliefgraph.truth.records import Claim
+from beliefgraph.views.lines import one_line
+from beliefgraph.views.slice import SliceRequest, cut
+
+T = TypeVar("T")
+MOST_EVENTS = 2_000
+_MOST_RULES = 100_000
+# Each round has a winner, so this many writers may race for one transcript.
+_ROUNDS = 64
+
+
+class _Settings(Input):
+    source: Term | None = None
+    rules: Annotated[str, StringConstraints(max_length=_MOST_RULES)] | None = None
+    results: Annotated[tuple[Term, ...], Field(max_length=limits.BATCH_CLAIMS)] = ()
+
+
+class HookReply(NamedTuple):
+    output: dict[str, Any]
+    behind: bool = False
+
+
+def record_events(
+    session: Session,
+    scope: Scope,
+    events: Sequence[Event],
+    *,
+    source: str | None = None,
+    restart: bool = False,
+    rules: str | None = None,
+    options: WriteOptions | None = None,
+) -> Receipt:
+    _Settings.parse(source=source, rules=rules)
+    if len(events) > MOST_EVENTS:
+        raise LimitExceeded(f"One call takes up to {MOST_EVENTS:,} events. Send the rest in the next.")
+    if restart and not events:
+        raise BadInput("A new transcript begins with an event. Give at least one, or leave out restart.")
+    asked = ""
+    if options and options.idempotency_key:
+        asked = json.dumps([[event.to_json() for event in events], source, restart, rules])
+
+    def write(continuation: Continuation) -> Receipt:
+        command = continuation.command(events, source, restart)
+        return session.write(scope, command.model_copy(update={"asked": asked}), options)
+
+    return _racing(session, scope, _rules(session, scope, rules), write)
+
+
+def answer_hook(
+    session: Session, scope: Scope, payload: object, results: Sequence[str], rules: str | None
+) -> HookReply:
+    """Stores what a hook reports and answers it, unless one of the tool `results` is not stored yet."""
+    _Settings.parse(rules=rules, results=results)
+    loaded, fields = _rules(session, scope, rules), table(payload)
+
+    def write(continuation: Continuation) -> bool:
+        def is_taken(key: str) -> bool:
+            # A message that is the latest event came from the transcript a moment ago, and is this one.
+            return bool(continuation.stored([key])) and key != continuation.latest_key()
+
+        events = hook_events(payload, session.engine.clock(), is_taken, loaded)
+        keys = [event.key for event in events]
+        if set(results).difference(keys, continuation.stored([*results, *keys])):
+            return False
+        source = f"claude-code:{string(fields.get('session_id'))}"[: limits.NAME]
+        command = continuation.command(events, None if continuation.transcript else source)
+        if command.steps:
+            session.write(scope, command)
+        return True
+
+    if not _racing(session, scope, loaded, write):
+        return HookReply({}, behind=True)
+    return HookReply(_answer(session, scope, fields, loaded))
+
+
+def _rules(session: Session, scope: Scope, text: str | None) -> Rules:
+    """A project's rules are regular expressions that the server runs, so authority is checked first."""
+    session.key.require_write(scope.namespace, scope.layer)
+    session.key.require(RecordEvents.ROLE, RecordEvents.DEED)
+    session.key.require_clearance(Sensitivity.INTERNAL)
+    if text:
+        session.verify()
+    return load_rules(text or "")
+
+
+def _racing(session: Session, scope: Scope, rules: Rules, write: Callable[[Continuation], T]) -> T:
+    rounds = 0
+    while True:
+        try:
+            return write(Continuation(session.read(scope).snapshot, scope.layer, rules))
+        except Overtaken:
+            rounds += 1
+            if rounds == _ROUNDS:
+                raise
+            # A session keeps to the commit that it first read.
+            session = Session(session.engine, session.key)
+
+
+def _answer(session: Session, scope: Scope, fields: dict[str, Any], rules: Rules) -> dict[str, Any]:
+    hook = fields["hook_event_name"]
+    if hook in ("SessionStart", "UserPromptSubmit"):
+        if text := cut(session.read(scope), SliceRequest()).text:
+            context = f"What holds of this work now, according to beliefgraph:\n{text}"
+            return {"hookSpecificOutput": {"hookEventName": hook, "additionalContext": context}}
+    elif hook == "PreToolUse":
+        command = read_call(string(fields.get("tool_name")), fields.get("tool_input"), rules).command or ""
+        action = gated_action(command, rules)
+        if action and (reason := objection_to_command(_believed(session, scope, fields), command, rules)):
+            # With no objection there is no decision: "allow" would skip the user's own permission rules.
+            return {
+                "hookSpecificOutput": {
+                    "hookEventName": hook,
+                    "permissionDecision": "ask",
+                    "permissionDecisionReason": f"beliefgraph asks before this {action}. {one_line(reason)}",
+                }
+            }
+    elif hook == "Stop" and not fields.get("stop_hook_active"):
+        message = string(fields.get("last_assistant_message"))
+        is_done = completion_claim(message, rules)
+        if is_done and (reason := objection_to_stopping(_believed(session, scope, fields), message, rules)):
+            return {
+                "decision": "block",
+                "reason": "The last message says that the work is done, but it is not validated. "
+                f"{one_line(reason)}. A passing check would settle it; so would saying what is unchecked.",
+            }
+    return {}
+
+
+def _believed(session: Session, scope: Scope, fields: dict[str, Any]) -> State:
+    """The transcript's memory, less the beliefs that an operator has since retracted or restricted."""
+    reader = session.read(scope)
+    transcript = latest_transcripts(reader.snapshot, [scope.layer]).get(scope.layer)
+    state = (transcript and remembered(transcript)) or State(root=string(fields.get("cwd")).rstrip("/"))
+    claims = reader.snapshot.get((belief.key for belief in state.beliefs.values()), Claim)
+    gone = {id for id, claim in claims.items() if not claim.holds or claim.access is not Retrieval.NORMAL}
+    return replace(state, beliefs={slot: b for slot, b in state.beliefs.items() if b.key not in gone})

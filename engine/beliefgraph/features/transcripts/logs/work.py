@@ -1,0 +1,353 @@
+"""What a tool's result does to the state: edits, checks, failures, pipelines and deploys."""
+
+import posixpath
+import re
+from dataclasses import replace
+from typing import TypeVar
+
+from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, Event, brief, fingerprint
+from beliefgraph.features.transcripts.logs.jobs import follow_job
+from beliefgraph.features.transcripts.logs.operations import Operation, operations
+from beliefgraph.features.transcripts.logs.output import Lines, joined
+from beliefgraph.features.transcripts.logs.rules import CheckKind
+from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.state import Check, Failure, Run
+from beliefgraph.features.transcripts.logs.tally import Tally
+from beliefgraph.features.transcripts.logs.verdicts import Outcome, RunReader, RunResult, exit_code
+from beliefgraph.features.transcripts.logs.workspace import (
+    COMMIT_HOOK,
+    Effect,
+    as_check,
+    check_kind,
+    edits_by_script,
+    effect,
+    relative,
+    same_check,
+    settles,
+)
+from beliefgraph.features.transcripts.logs.writes import Write
+from beliefgraph.features.transcripts.records import BeliefType, CallStatus, EventRegion
+
+REPEATS = 3
+_REMEMBERED = 50
+_VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|/(?:tmp|var)/\S+|(?<![A-Za-z_\d])[\d.]+")
+_TROUBLED_WRITE = re.compile(r"(?m)^(sed|cp|mv|rm|patch|tee|error|fatal|apply_patch)\b.{0,30}: ")
+_Value = TypeVar("_Value")
+
+
+def named(paths: list[str]) -> str:
+    """Some files as a belief names them, the latest first."""
+    names = [posixpath.basename(path) if path != UNNAMED_FILES else "several files" for path in paths[::-1]]
+    names = [brief(name, 60) for name in dict.fromkeys(names)]
+    return ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
+
+
+class Work:
+    """Applies one result. Afterwards `touched` tells whether it bore on validation."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._state, self._rules = tally, tally.state, tally.rules
+        self._event = tally.event
+        self.touched = False
+        self.failed = tally.event.status is CallStatus.ERROR and not tally.event.command
+        self.parts: list[Operation] = []
+        self.checked: list[Check] = []
+
+    def apply(self) -> None:
+        event, tools = self._event, self._rules.tools
+        if event.status is CallStatus.REFUSED:
+            return
+        if event.command:
+            self._command(Run(event.command, event.cwd or "", self._state.revision), event, first=True)
+        elif event.process in self._state.runs:
+            self._resume(event.process or "", from_log=False)
+        elif tools.edit.fullmatch(event.tool or "") or tools.remove.fullmatch(event.tool or ""):
+            self._file_tool()
+        named_here = " ".join([*event.paths, event.command or ""])
+        reads_only = all(
+            part.rule is None or part.rule.region is EventRegion.DATA_FETCH for part in self.parts
+        )
+        if reads_only and not self.touched and not self.checked:
+            for log in [
+                key for key in self._state.runs if "." in key and posixpath.basename(key) in named_here
+            ]:
+                self._resume(log, from_log=True)
+
+    def _file_tool(self) -> None:
+        event, tools = self._event, self._rules.tools
+        failed = bool(exit_code(event) or tools.edit_failed.match(event.text))
+        self._attempt(
+            "edit", f"edit of {named([*event.paths, *event.removed_paths] or [UNNAMED_FILES])}", failed
+        )
+        if failed:
+            return
+        removes = bool(tools.remove.fullmatch(event.tool or ""))
+        writes = [
+            Write(resolve(path, event.cwd or ""), removes=removes) for path in event.paths if path != "*"
+        ]
+        writes += [Write(resolve(path, event.cwd or ""), removes=True) for path in event.removed_paths]
+        for write in writes or [Write(UNNAMED_FILES)]:
+            self._write(write)
+
+    def _resume(self, key: str, from_log: bool) -> None:
+        run, event = self._state.runs[key], self._event
+        if from_log:
+            self._from_log(run)
+            return
+        result = replace(event, text=joined(run.output, event.text, self._rules))
+        self._command(run, result, first=False)
+
+    def _from_log(self, run: Run) -> None:
+        """A log that is read later settles a check only by what the runner wrote in it."""
+        parts = operations(run.command, run.cwd, self._rules)
+        kinds = self._kinds(parts)
+        judge = RunReader(
+            parts, kinds, replace(self._event, status=CallStatus.UNKNOWN, exit_code=None), self._rules
+        )
+        concluded = Lines(self._event.text).first(
+            self._rules.output.passed_all, self._rules.output.passed_build
+        )
+        whole = run.finished and not any(part.program in ("grep", "rg", "head", "sed") for part in self.parts)
+        for index, kind in kinds.items() if run.revision == self._state.revision else ():
+            verdict = judge.verdict(index)
+            failed = verdict.outcome is Outcome.FAILED and verdict.started
+            if failed or (verdict.outcome is Outcome.PASSED and (concluded or whole)):
+                self._record(as_check(parts[index], kind, verdict, self._rules), current=True)
+
+    def _kinds(self, parts: tuple[Operation, ...]) -> dict[int, CheckKind]:
+        # A command may write a script and run it.
+        state = replace(self._state, written=dict(self._state.written))
+        kinds: dict[int, CheckKind] = {}
+        for index, part in enumerate(parts):
+            if kind := check_kind(part, state, self._rules):
+                kinds[index] = kind
+            for write in (write for write in part.writes if not write.removes):
+                _remember(state.written, write.path, write.rewrites)
+        return dict(list(kinds.items())[-_REMEMBERED:])
+
+    def _crashed_script(self, parts: tuple[Operation, ...], result: Event) -> dict[int, CheckKind]:
+        """Whatever a script is called, it has tried the change if it breaks in a changed file."""
+        scripts = [
+            index
+            for index, part in enumerate(parts)
+            if part.rule is None and (part.script or part.code) and not self._changes_source(part)
+        ]
+        changed = "|".join(re.escape(f"/{path.lstrip('/')}") for path in self._state.changed)
+        broke = scripts and changed and re.search(rf'(?:{changed})(?:", line |:)\d', result.text)
+        return (
+            {scripts[-1]: "script"} if broke and Lines(result.text).first(self._rules.output.trouble) else {}
+        )
+
+    def _commit_hook(self, parts: tuple[Operation, ...], result: Event) -> dict[int, CheckKind]:
+        """A commit is a check when its hooks fail, and until they pass."""
+        commits = [
+            index
+            for index, part in enumerate(parts)
+            if part.action == "commit" and not {"-n", "--no-verify"}.intersection(part.args)
+        ]
+        if not commits:
+            return {}
+        signs = self._rules.output
+        fails = exit_code(result) and Lines(result.text).first(
+            signs.failed_lint, signs.failed_test, signs.failed_build
+        )
+        retries = exit_code(result) == 0 and any(check.rule == COMMIT_HOOK for check in self._state.checks)
+        return {commits[-1]: "lint"} if fails or retries else {}
+
+    def _command(self, run: Run, result: Event, first: bool) -> None:
+        state, rules = self._state, self._rules
+        parts = operations(run.command, run.cwd, rules)
+        self.parts = list(parts)
+        kinds = self._kinds(parts) or self._crashed_script(parts, result) or self._commit_hook(parts, result)
+        judge = RunReader(parts, kinds, result, rules) if kinds else None
+        last_write = max((i for i, part in enumerate(parts) if self._changes_source(part)), default=-1)
+        alone = sum(bool(part.writes) for part in parts) <= 1
+        for index, part in enumerate(parts):
+            if judge and index in kinds:
+                current = index >= last_write and (first or run.revision == state.revision)
+                self._record(as_check(part, kinds[index], judge.verdict(index), rules), current)
+            if first:
+                self._side_effects(part, result, alone)
+            follow_job(self._tally, part, result)
+        if first:
+            run = replace(run, revision=state.revision)
+        if not kinds and parts and not (parts[-1].rule and parts[-1].rule.answers_by_exit):
+            code = exit_code(result)
+            if code is not None and not any(part.rule and part.rule.answers_by_exit for part in parts):
+                self._attempt(parts[-1].program, parts[-1].shown, failed=bool(code))
+        self._follow(run, result, [parts[index] for index in kinds])
+
+    def _changes_source(self, part: Operation) -> bool:
+        return any(effect(write, self._state, self._rules) is Effect.SOURCE for write in part.writes)
+
+    def _side_effects(self, part: Operation, result: Event, alone: bool) -> None:
+        if part.rule and part.rule.stash and "No local changes" not in result.text:
+            self._state.stashed = part.rule.stash == "push"
+        if part.script and part.rule is None and edits_by_script(part, self._state, self._rules):
+            self._write(Write(UNNAMED_FILES))
+        code = exit_code(result)
+        refused = _TROUBLED_WRITE.match(result.text) or self._rules.tools.edit_failed.match(result.text)
+        # A write that failed may still have been made in part, unless it was one file and the tool said no.
+        if alone and len(part.writes) == 1 and part.command.final and code != 0 and refused:
+            return
+        for write in part.writes:
+            self._write(write)
+
+    def _write(self, write: Write) -> None:
+        state, tally = self._state, self._tally
+        path, outcome = relative(write.path, state), effect(write, state, self._rules)
+        name = posixpath.basename(path)
+        if self._rules.files.report.match(name):
+            if write.removes:
+                tally.end("report")
+            else:
+                tally.hold("report", BeliefType.REPORT_READY, f"The report {brief(path)} is written")
+        if write.removes:
+            self.touched |= name in state.untried
+            state.untried = [each for each in state.untried if each != name]
+        elif path != UNNAMED_FILES:
+            _remember(state.written, path, write.rewrites)
+        if outcome is Effect.SCRATCH and state.revision:
+            state.untried = [*(each for each in state.untried[-9:] if each != name), name]
+            state.checks = [check for check in state.checks if name not in check.shown]
+            self.touched = True
+        if outcome is not Effect.SOURCE:
+            return
+        earlier = [] if state.validation is BeliefType.VALIDATION_COMPLETE else state.changed
+        state.changed = [*(each for each in earlier[-19:] if each != path), path]
+        state.revision += 1
+        state.changed_at, state.checks, state.stashed = self._event.at, [], False
+        self.touched = True
+        tally.end("completion")
+        tally.excerpt = brief(self._event.command or f"{self._event.tool} {path}", 200)
+        if state.issue:
+            tally.hold(
+                "fix", BeliefType.FIX_ATTEMPTED, f"{named([path])} was edited to fix `{state.issue.shown}`"
+            )
+
+    def _record(self, check: Check, current: bool) -> None:
+        state, rules, outcome = self._state, self._rules, check.verdict.outcome
+        self.checked.append(check)
+        self.failed |= outcome is Outcome.FAILED
+        if not current or state.stashed or self._tally.is_late:
+            return
+        self.touched = True
+        self._tally.excerpt = f"{check.shown}: {check.verdict.evidence or outcome.lower()}"
+        if outcome is Outcome.PASSED:
+            rest = [each for each in state.checks if not settles(check, each, rules)]
+            state.untried = []
+        else:
+            decided = (Outcome.PASSED, Outcome.FAILED)
+            same = [each for each in state.checks if same_check(check, each)]
+            if outcome is not Outcome.FAILED and any(each.verdict.outcome in decided for each in same):
+                return
+            rest = [each for each in state.checks if each not in same]
+        # When there are too many, passes are forgotten first.
+        rest = sorted(rest, key=lambda each: each.verdict.outcome is not Outcome.PASSED)[-_REMEMBERED:]
+        state.checks = _telling(rest if outcome is Outcome.NO_TESTS else [*rest, check])
+        if outcome is Outcome.FAILED:
+            self._failed(check)
+        elif outcome is Outcome.PASSED:
+            self._passed(check)
+
+    def _failed(self, check: Check) -> None:
+        self._state.issue = check
+        self._tally.end("fix")
+        text = f"`{check.shown}` fails: {check.verdict.evidence}"
+        self._tally.hold("issue", BeliefType.ISSUE_UNDER_DIAGNOSIS, text)
+        self._count(check)
+
+    def _passed(self, check: Check) -> None:
+        state = self._state
+
+        def answered(earlier: Check) -> bool:
+            # After a fix, agents often run the failing test by another name.
+            reworded = (
+                earlier.kind == check.kind and earlier not in state.checks and earlier.rule[:5] != "call "
+            )
+            return reworded or settles(check, earlier, self._rules)
+
+        if state.issue and answered(state.issue):
+            state.issue = None
+            self._tally.end("issue", "fix")
+        self._forget(
+            [
+                slot
+                for slot, failure in state.failures.items()
+                if settles(check, failure.check, self._rules)
+                or (failure.count >= REPEATS and answered(failure.check))
+            ]
+        )
+
+    def _attempt(self, program: str, shown: str, failed: bool) -> None:
+        """Counts the failures of an edit or a command that is no check."""
+        self.failed |= failed
+        rule = f"call {program[:100]}"
+        if not failed:
+            self._forget([slot for slot, each in self._state.failures.items() if each.check.rule == rule])
+            return
+        signs = self._rules.output
+        line = Lines(self._event.text).first(signs.never_started, signs.suspicious) or ""
+        evidence = brief(line if len(line) > 10 else self._event.text, 140).split("`")[0].strip()
+        self._count(Check(rule, "script", (), "", shown, RunResult(Outcome.FAILED, evidence or shown)))
+
+    def _count(self, check: Check) -> None:
+        failures, evidence = self._state.failures, check.verdict.evidence
+        subject = check.shown if check.rule.startswith("call ") or evidence.startswith("exit code") else ""
+        slot = "failure:" + fingerprint(subject, _VARYING.sub("#", evidence))
+        failure = (
+            Failure(failures[slot].check, failures[slot].count + 1) if slot in failures else Failure(check, 1)
+        )
+        self._tally.end(*_remember(failures, slot, failure, 12))
+        if failure.count >= REPEATS:
+            text = f"`{failure.check.shown}` keeps failing the same way: {failure.check.verdict.evidence}"
+            self._tally.hold(slot, BeliefType.FAILURE_SIGNATURE_ACTIVE, text)
+
+    def _forget(self, slots: list[str]) -> None:
+        for slot in slots:
+            del self._state.failures[slot]
+        self._tally.end(*slots)
+
+    def _follow(self, run: Run, result: Event, checks: list[Operation]) -> None:
+        """Remembers a command that a later poll or a look at its log may settle."""
+        runs, running = self._state.runs, result.status is CallStatus.RUNNING
+        jobs = [
+            part
+            for part in self.parts
+            if part.rule and (part.action or part.rule.region is EventRegion.PIPELINE_RUN)
+        ]
+        if result.process:
+            runs.pop(result.process, None)
+            self._tally.end(f"running:{result.process}")
+        if not checks and not jobs:
+            return
+        dropped: list[str] = []
+        if running and result.process:
+            dropped += _remember(
+                runs, result.process, replace(run, output=joined("", result.text, self._rules)), 10
+            )
+            if checks:
+                text = f"`{checks[-1].shown}` is still running"
+                self._tally.hold(f"running:{result.process}", BeliefType.PIPELINE_RUNNING, text)
+        if any(check.verdict.outcome in (Outcome.RUNNING, Outcome.UNCLEAR) for check in self.checked):
+            logs = [*result.paths, *(path for part in checks for path in part.command.outputs)]
+            finished = not running and not any(part.command.background for part in checks)
+            for log in filter(self._rules.files.log.search, logs):
+                dropped += _remember(runs, log, replace(run, output="", finished=finished), 10)
+        self._tally.end(*(f"running:{key}" for key in dropped))
+
+
+def _telling(checks: list[Check]) -> list[Check]:
+    """A run that showed neither a result nor a hint of failure yields to a test, or its like, that passed."""
+    passed = {check.kind for check in checks if check.verdict.outcome is Outcome.PASSED}
+    return [c for c in checks if c.verdict != RunResult(Outcome.UNCLEAR) or not passed & {"test", c.kind}]
+
+
+def _remember(memory: dict[str, _Value], key: str, value: _Value, limit: int = _REMEMBERED) -> list[str]:
+    """Stores a value as the newest, and returns the keys that made room for it."""
+    memory.pop(key, None)
+    memory[key] = value
+    dropped = list(memory)[:-limit]
+    for old in dropped:
+        del memory[old]
+    return dropped

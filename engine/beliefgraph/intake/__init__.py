@@ -1,1 +1,0 @@
-"""Turns text, transcripts and registries into commands."""

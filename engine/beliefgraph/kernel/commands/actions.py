@@ -1,0 +1,170 @@
+"""An action's life: proposed, perhaps approved or rejected, started, finished."""
+
+from datetime import datetime
+from typing import Any
+
+from beliefgraph.base.errors import BadInput, Conflict
+from beliefgraph.base.inputs import Moment, Name, Note, Text
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import (
+    ActionStatus,
+    BlastRadius,
+    Edge,
+    OutcomeResult,
+    Reversibility,
+    Role,
+    Verdict,
+    highest,
+)
+from beliefgraph.kernel.commands.base import Command, Result, Wanted
+from beliefgraph.kernel.commands.claim_inputs import Ids
+from beliefgraph.kernel.commands.decisions import repeated, worked_on
+from beliefgraph.kernel.consequences import BEGUN, regate
+from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.truth.records import Action, Claim, Decision, Outcome
+
+
+class ProposeAction(Command):
+    ROLE = Role.AGENT
+    DEED = "propose an action"
+
+    id: Name | None = None
+    intent: Text
+    tool: Name | None = None
+    decision: Name
+    reversibility: Reversibility
+    blast_radius: BlastRadius | None = None
+    preconditions: Ids = ()
+    deadline: Moment | None = None
+
+    def wanted(self, layer: Layer) -> Wanted:
+        return Wanted([self.decision, *self.preconditions, *([self.id] if self.id else ())])
+
+    def apply(self, draft: Draft) -> Result:
+        decision = draft.visible(self.decision, Decision)
+        needed = [draft.visible(id, Claim) for id in dict.fromkeys(self.preconditions)]
+        fields: dict[str, Any] = {
+            "intent": self.intent,
+            "tool": self.tool,
+            "decision": decision.id,
+            "stated_reversibility": self.reversibility,
+            "blast_radius": self.blast_radius,
+            "preconditions": tuple(claim.id for claim in needed),
+            "deadline": self.deadline,
+        }
+        action = repeated(draft, self.id, Action, fields)
+        if action is None:
+            _require_future(draft, self.deadline, "deadline")
+            sensitivity = highest(decision.sensitivity, *(claim.sensitivity for claim in needed))
+            action = Action(id=draft.free_id(self.id, Action), sensitivity=sensitivity, **fields)
+            draft.add(action, cause=decision.id)
+            move(draft, action, ActionStatus.PROPOSED, Why("created"))
+        return Result(record=action.id)
+
+
+def move(draft: Draft, action: Action, status: ActionStatus, why: Why, **changes: Any) -> None:
+    draft.update(action, why, status=status, **changes)
+    waiting = status in (ActionStatus.PROPOSED, ActionStatus.APPROVED)
+    action.due_at = (
+        min(filter(None, (action.deadline, action.approved_until)), default=None) if waiting else None
+    )
+    # The decision's cone holds the action, and the decision's warning depends on its actions.
+    draft.stir([action.decision])
+
+
+def _require_future(draft: Draft, moment: datetime | None, name: str) -> None:
+    if moment is not None and moment <= draft.now:
+        raise BadInput(f"The {name} {moment.isoformat()} has already passed. Give a later time, or none.")
+
+
+def _not_begun(draft: Draft, id: str, deed: str) -> Action:
+    action = worked_on(draft, id, Action)
+    if action.status in BEGUN:
+        raise Conflict(f"The action {id!r} has already started and can't be {deed}. Propose a new one.")
+    return action
+
+
+class ApproveAction(Command):
+    ROLE = Role.OWNER
+    DEED = "approve an action"
+
+    id: Name
+    until: Moment | None = None
+    reason: Note | None = None
+
+    def apply(self, draft: Draft) -> Result:
+        action = _not_begun(draft, self.id, "approved")
+        if action.status is ActionStatus.REJECTED:
+            raise Conflict(f"The action {self.id!r} was rejected, or missed its deadline. Propose a new one.")
+        _require_future(draft, self.until, "end of the approval")
+        if (action.status, action.approved_until) != (ActionStatus.APPROVED, self.until):
+            why = Why("approved", self.reason)
+            move(
+                draft, action, ActionStatus.APPROVED, why, reviewed_by=draft.key.id, approved_until=self.until
+            )
+        return Result(record=action.id)
+
+
+class RejectAction(Command):
+    ROLE = Role.OWNER
+    DEED = "reject an action"
+
+    id: Name
+    reason: Note | None = None
+
+    def apply(self, draft: Draft) -> Result:
+        action = _not_begun(draft, self.id, "rejected")
+        if action.status is not ActionStatus.REJECTED:
+            why = Why("rejected", self.reason)
+            move(draft, action, ActionStatus.REJECTED, why, reviewed_by=draft.key.id, approved_until=None)
+        return Result(record=action.id)
+
+
+class StartAction(Command):
+    ROLE = Role.AGENT
+    DEED = "start an action"
+
+    id: Name
+
+    def apply(self, draft: Draft) -> Result:
+        action = _not_begun(draft, self.id, "started again")
+        regate(draft, action)
+        if action.verdict is Verdict.ALLOW:
+            move(draft, action, ActionStatus.STARTED, Why("started"), started_at=draft.now)
+        return Result(record=action.id)
+
+
+class RecordOutcome(Command):
+    ROLE = Role.HARNESS
+    DEED = "record an outcome"
+
+    action: Name
+    result: OutcomeResult
+    detail: Note | None = None
+
+    def wanted(self, layer: Layer) -> Wanted:
+        return Wanted([self.action])
+
+    def apply(self, draft: Draft) -> Result:
+        action = worked_on(draft, self.action, Action)
+        if action.status not in BEGUN:
+            raise Conflict(f"The action {action.id!r} hasn't started. Call startAction first.")
+        if action.result is self.result:
+            earlier = draft.pointing_at([action.id], [Edge.RESULT_OF], Outcome)
+            if self.detail in (None, earlier[-1].detail):
+                return Result(record=action.id)
+        if action.result is self.result or action.result not in (None, OutcomeResult.UNKNOWN):
+            raise Conflict(
+                f"The action {action.id!r} already has the outcome {action.result}. Only UNKNOWN gives way, "
+                "and only to another result. To add what happened, observe it as the action's effect."
+            )
+        outcome = Outcome(
+            id=draft.new_id(Outcome),
+            action=action.id,
+            result=self.result,
+            detail=self.detail,
+            sensitivity=action.sensitivity,
+        )
+        draft.add(outcome, action.layer)
+        move(draft, action, ActionStatus.FINISHED, Why("finished", cause=outcome.id), result=self.result)
+        return Result(record=action.id)

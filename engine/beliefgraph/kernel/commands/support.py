@@ -1,0 +1,147 @@
+"""Attaches evidence and warrants to claims, leaving out exact repeats."""
+
+from collections.abc import Collection, Hashable, Iterable
+from datetime import datetime
+
+from beliefgraph.base import limits
+from beliefgraph.base.errors import BadInput
+from beliefgraph.base.identity import source_id
+from beliefgraph.base.scope import SPACE
+from beliefgraph.base.vocabulary import SETTLING, Quality, Role, Sensitivity, Stance, Truth
+from beliefgraph.kernel.authors import author_of
+from beliefgraph.kernel.commands.claim_inputs import EvidenceInput, WarrantInput
+from beliefgraph.kernel.draft import SUPPORT, Draft, Why
+from beliefgraph.truth.records import Claim, Evidence, Observation, Record, Source, Warrant
+
+
+def require_quality(draft: Draft, quality: Quality) -> None:
+    if quality in SETTLING:
+        draft.key.require(Role.HARNESS, f"write a settling record ({quality})")
+
+
+def observed_time(draft: Draft, observed_at: datetime | None) -> datetime:
+    if observed_at is not None and observed_at > draft.now + limits.CLOCK_SKEW:
+        raise BadInput(
+            f"observedAt {observed_at.isoformat()} is in the future; the server's time is "
+            f"{draft.now.isoformat()}. Check the clock and the time zone."
+        )
+    return observed_at or draft.now
+
+
+def source_named(draft: Draft, name: str) -> Source:
+    """Sources are the namespace's: a reader sees one through the evidence that it may see."""
+    id = source_id(name)
+    return draft.get(id, Source) or draft.add(Source(id=id, name=name, sensitivity=Sensitivity.PUBLIC), SPACE)
+
+
+def _sameness(record: Evidence | Warrant) -> Hashable:
+    if isinstance(record, Warrant):
+        return (
+            record.claim,
+            record.quality,
+            frozenset(record.requires),
+            frozenset(record.unless),
+            record.label,
+        )
+    return (
+        record.claim,
+        record.quality,
+        record.source,
+        record.stance,
+        record.group,
+        record.observed_at,
+        record.half_life_seconds,
+        record.excerpt,
+        record.observation,
+    )
+
+
+class Support:
+    def __init__(self, draft: Draft, claims: Collection[Claim]) -> None:
+        self._draft = draft
+        self._seen: set[Hashable] = set()
+        # Of each claim whose overtaken sightings are unread, the time that those all lie before.
+        self._unread_before: dict[str, datetime] = {}
+        support = draft.support_of(claims)
+        self._note(support)
+        listing = {claim.id for claim in claims if claim.bearing}
+        for piece in support:
+            if isinstance(piece, Evidence) and piece.claim in listing:
+                time = self._unread_before.get(piece.claim, piece.observed_at)
+                self._unread_before[piece.claim] = max(time, piece.observed_at)
+
+    def _note(self, records: Iterable[Record]) -> None:
+        self._seen.update(
+            _sameness(record)
+            for record in records
+            if isinstance(record, Evidence | Warrant) and not record.withdrawn and not record.erased
+        )
+
+    def add_evidence(self, claim: Claim, entry: EvidenceInput) -> Evidence | None:
+        draft, document = self._draft, entry.warrant
+        observation = draft.get(entry.observation, Observation) if entry.observation else None
+        evidence = Evidence(
+            id="",
+            claim=claim.id,
+            source=entry.source,
+            source_id=source_named(draft, entry.source).id,
+            observation=entry.observation,
+            quality=entry.quality,
+            stance=entry.stance,
+            group=entry.group or entry.source,
+            observed_at=observed_time(draft, document.birth_timestamp if document else entry.observed_at),
+            half_life_seconds=document.relaxation_half_life_seconds if document else entry.half_life_seconds,
+            excerpt=entry.excerpt,
+            author=author_of(draft.key, claim.layer, entry.quality),
+            relayed=not draft.key.has(Role.HARNESS),
+            region_id=observation.region_id if observation else None,
+        )
+        if evidence.observed_at < self._unread_before.get(claim.id, evidence.observed_at):
+            del self._unread_before[claim.id]
+            self._note(draft.pointing_at([claim.id], SUPPORT, Record))
+        if not self._is_new(evidence):
+            return None
+        self._attach(claim, evidence, "evidence added")
+        if entry.stance is Stance.SUPPORTS:
+            stated = document.warrant_fields() if document else {}
+            warrant = Warrant(id="", claim=claim.id, quality=entry.quality, evidence=evidence.id, **stated)
+            self._attach(claim, warrant, "evidence added")
+        return evidence
+
+    def add_warrant(self, claim: Claim, entry: WarrantInput) -> Warrant | None:
+        for id in (*entry.requires, *entry.unless):
+            named = self._draft.visible(id, Claim)
+            if named.sensitivity.rank > claim.sensitivity.rank:
+                raise BadInput(
+                    f"A warrant of the {claim.sensitivity} claim {claim.id!r} names the {named.sensitivity} "
+                    f"claim {id!r}. Make the conclusion a new claim that is at least as sensitive."
+                )
+        warrant = Warrant(
+            id="",
+            claim=claim.id,
+            quality=entry.quality,
+            requires=tuple(dict.fromkeys(entry.requires)),
+            unless=tuple(dict.fromkeys(entry.unless)),
+            label=entry.label,
+            author=author_of(self._draft.key, claim.layer, entry.quality),
+        )
+        if not self._is_new(warrant):
+            return None
+        self._attach(claim, warrant, "warrant added")
+        return warrant
+
+    def _is_new(self, record: Evidence | Warrant) -> bool:
+        count = len(self._seen)
+        self._seen.add(_sameness(record))
+        return len(self._seen) > count
+
+    def _attach(self, claim: Claim, record: Evidence | Warrant, event: str) -> None:
+        draft = self._draft
+        record.id = draft.new_id(type(record))
+        record.sensitivity, record.access = claim.sensitivity, claim.access
+        draft.add(record, claim.layer)
+        draft.update(claim, Why(event, cause=record.id))
+        # Weak repeats don't lift a settled claim in slices, or an AGENT could choose what planners see.
+        if isinstance(record, Warrant) and (record.quality in SETTLING or claim.truth is not Truth.SUPPORTED):
+            draft.update(claim, recency=record.position)
+        draft.stir([claim.id])

@@ -1,0 +1,99 @@
+"""What a change of beliefs means for decisions and actions, in the same commit."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from beliefgraph.base.identity import EVERY_TOOL, tool_id
+from beliefgraph.base.vocabulary import ActionStatus, Tier, Truth
+from beliefgraph.kernel import gate
+from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.truth.records import Action, Claim, Decision, Record, Tool, position
+
+BEGUN = (ActionStatus.STARTED, ActionStatus.FINISHED)
+_OVER = (ActionStatus.FINISHED, ActionStatus.REJECTED)
+
+
+def failing(decision: Decision, claims: Mapping[str, Claim]) -> tuple[str, ...]:
+    """The beliefs that undermine a decision: they don't hold, or have lost the SUPPORTED that they had."""
+    supported = set(decision.supported_then)
+    return tuple(
+        belief
+        for belief in decision.relies_on
+        if not claims[belief].holds or (belief in supported and claims[belief].truth is not Truth.SUPPORTED)
+    )
+
+
+def review(draft: Draft, affected: Sequence[Record], moved_on: Collection[str]) -> None:
+    """`affected` has each of its decisions' actions, as a cone does."""
+    decisions = [record for record in affected if isinstance(record, Decision)]
+    actions = [record for record in affected if isinstance(record, Action)]
+    if not decisions and not actions:
+        return
+    claims = _beliefs(draft, decisions, actions)
+    by_decision: defaultdict[str, list[Action]] = defaultdict(list)
+    for action in actions:
+        by_decision[action.decision].append(action)
+    for decision in decisions:
+        _review_decision(draft, decision, claims, by_decision[decision.id], moved_on)
+    for action in actions:
+        if action.status not in BEGUN:
+            _regate(draft, action, claims)
+
+
+def regate(draft: Draft, action: Action) -> None:
+    _regate(draft, action, _beliefs(draft, [], [action]))
+
+
+def _beliefs(draft: Draft, decisions: list[Decision], actions: list[Action]) -> dict[str, Claim]:
+    tools = {tool_id(action.tool or EVERY_TOOL) for action in actions} | {tool_id(EVERY_TOOL)}
+    draft.fetch([*(action.decision for action in actions), *(tools if actions else ())])
+    decisions = [*decisions, *draft.all({action.decision for action in actions}, Decision)]
+    ids = {belief for decision in decisions for belief in decision.relies_on}
+    ids.update(belief for action in actions for belief in action.preconditions)
+    return {claim.id: claim for claim in draft.all(ids, Claim)}
+
+
+def _review_decision(
+    draft: Draft,
+    decision: Decision,
+    claims: Mapping[str, Claim],
+    actions: list[Action],
+    moved_on: Collection[str],
+) -> None:
+    beliefs = failing(decision, claims)
+    fallen = [belief for belief in beliefs if belief not in decision.undermined_by]
+    flipped = [b for b in beliefs if (was := draft.original(claims[b])) and was.truth is not claims[b].truth]
+    harmless = (
+        bool(beliefs)
+        and (decision.moved_on or not decision.undermined)
+        and all(belief in moved_on for belief in (*fallen, *flipped))
+    )
+    acknowledged = decision.acknowledged and bool(beliefs) and not fallen and harmless == decision.moved_on
+    done = harmless and bool(actions) and all(action.status in _OVER for action in actions)
+    state = {
+        "undermined": bool(beliefs),
+        "undermined_by": beliefs,
+        "moved_on": harmless,
+        "acknowledged": acknowledged,
+        "tier": Tier.UNDERMINED if beliefs and not acknowledged and not done else None,
+    }
+    if all(getattr(decision, name) == value for name, value in state.items()):
+        return
+    if fallen:
+        state["recency"] = position(draft.seq)
+    cause = next(iter(fallen or flipped or set(decision.undermined_by) - set(beliefs)), None)
+    root = (draft.whys[cause].root or cause) if cause and cause in draft.whys else None
+    event = (
+        "undermined" if fallen else "its beliefs or actions changed" if beliefs else "its beliefs hold again"
+    )
+    draft.update(decision, Why(event, cause=cause, root=root), **state)
+
+
+def _regate(draft: Draft, action: Action, claims: Mapping[str, Claim]) -> None:
+    (decision,) = draft.all([action.decision], Decision)
+    tool = draft.get(tool_id(action.tool), Tool) if action.tool else None
+    ruling = gate.rule(action, decision, claims, tool, draft.get(tool_id(EVERY_TOOL), Tool))
+    if ruling != (action.verdict, action.grounds, action.reversibility):
+        near = (draft.stirred.get(action.id), decision.id, *decision.relies_on, *action.preconditions)
+        cause = next((id for id in near if id in draft.whys), None)
+        draft.update(action, Why("the gate's answer changed", cause=cause), **ruling._asdict())

@@ -1,0 +1,1 @@
+"""Records and the rules of standing. Nothing here does I/O."""

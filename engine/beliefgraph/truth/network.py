@@ -1,0 +1,102 @@
+"""A loaded part of the graph, arranged for the truth program."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from beliefgraph.base.vocabulary import ConflictKind, Quality
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Source, Warrant
+from beliefgraph.truth.trust import Calibration, Trust, weighed_by
+
+
+def named_by(records: Iterable[Record]) -> Iterable[str]:
+    """The claims, sources and trust that the truth program reads through these records."""
+    for record in records:
+        if isinstance(record, Warrant):
+            yield from record.requires
+            yield from record.unless
+            yield from weighed_by(None, record.author)
+        elif isinstance(record, Evidence):
+            yield record.source_id
+            yield from weighed_by(record.source_id, record.author)
+        elif isinstance(record, Conflict):
+            yield from record.members
+            if record.source_id:
+                yield record.source_id
+
+
+def in_force(record: Record) -> bool:
+    # An erased warrant keeps its force.
+    return not (getattr(record, "withdrawn", False) or (record.erased and isinstance(record, Evidence)))
+
+
+class Network:
+    """Withdrawn and quarantined records are left out here, so that no rule has to think of them."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.claims: dict[str, Claim] = {}
+        self.sources: dict[str, Source] = {}
+        self.trusts: dict[str, Trust] = {}
+        self.overconfident: frozenset[str] = frozenset()
+        self.conflicts: dict[str, Conflict] = {}
+        self.evidence: defaultdict[str, list[Evidence]] = defaultdict(list)
+        # Only warrants that derive: one that cites evidence adds nothing to that evidence.
+        self.warrants: defaultdict[str, list[Warrant]] = defaultdict(list)
+        # The conflicts that add rules, by the claims that they bind.
+        self.binding: defaultdict[str, list[Conflict]] = defaultdict(list)
+
+        rest = []
+        for record in records:
+            if isinstance(record, Claim):
+                self.claims[record.id] = record
+            elif isinstance(record, Source):
+                self.sources[record.id] = record
+            elif isinstance(record, Trust):
+                self.trusts[record.id] = record
+            elif isinstance(record, Calibration):
+                self.overconfident = frozenset(record.overconfident)
+            else:
+                rest.append(record)
+        for record in rest:
+            if isinstance(record, Warrant):
+                if record.evidence is None and self._has_force(record):
+                    self.warrants[record.claim].append(record)
+            elif isinstance(record, Evidence):
+                if self._has_force(record) and not self._quarantined(record.source_id):
+                    self.evidence[record.claim].append(record)
+            elif isinstance(record, Conflict):
+                self._add_conflict(record)
+
+    def _has_force(self, record: Evidence | Warrant) -> bool:
+        claim = self.claims.get(record.claim)
+        return in_force(record) and not (
+            claim is None or claim.left_out or record.quality is Quality.SYNTHETIC
+        )
+
+    def _quarantined(self, source_id: str | None) -> bool:
+        return source_id in self.sources and self.sources[source_id].quarantined
+
+    def _add_conflict(self, conflict: Conflict) -> None:
+        if conflict.withdrawn or self._quarantined(conflict.source_id):
+            return
+        self.conflicts[conflict.id] = conflict
+        if conflict.kind in (ConflictKind.RECORDED, ConflictKind.RIVAL_VALUES):
+            for member in conflict.bound:
+                self.binding[member].append(conflict)
+
+    def members(self, conflict: Conflict) -> list[Claim]:
+        """A slot lists today's members, some of which a past moment doesn't have yet."""
+        return [self.claims[member] for member in conflict.members if member in self.claims]
+
+    def needs(self, claim_ids: Iterable[str]) -> dict[str, list[str]]:
+        """What each claim's standing is computed from. A conflict is a hub, so members are never pairwise."""
+        needs: dict[str, list[str]] = {}
+        for claim_id in claim_ids:
+            needed = needs[claim_id] = []
+            for warrant in self.warrants.get(claim_id, ()):
+                needed += warrant.requires
+                needed += warrant.unless
+            for conflict in self.binding.get(claim_id, ()):
+                needed.append(conflict.id)
+                if conflict.id not in needs:
+                    needs[conflict.id] = list(conflict.members)
+        return needs

@@ -1,0 +1,120 @@
+import gzip
+import random
+
+import pytest
+
+from beliefgraph.base.decoding import decode, read_lines, read_text, well_formed
+from beliefgraph.base.errors import BadInput
+
+ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+TEXT = "### café [IN]\n\n価格は一日に一度変わる 🙂\nlast\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(data):
+        path = tmp_path / "sample.txt"
+        path.write_bytes(data)
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_way_of_saving_gives_the_same_text(saved, encoding, mark, ending):
+    data = (mark + TEXT.replace("\n", ending)).encode(encoding)
+    assert decode(data, "f") == read_text(saved(data)) == TEXT
+    assert list(read_lines(saved(data))) == TEXT.split("\n")[:-1]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_mostly_cjk_text_needs_no_mark(encoding):
+    text = "一日に一度だけ価格が変わる,真\n" * 20
+    assert decode(text.encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_characters_and_line_endings_may_straddle_chunks(saved, encoding):
+    lines = ["a🙂"] * 300_000 + ["é" * 700_000, "end"]
+    assert list(read_lines(saved("\r\n".join(lines).encode(encoding)))) == lines
+
+
+def test_only_newlines_split_lines(saved):
+    line = "a\u2028b\u2029c\x85d\x0be\x0cf"
+    assert list(read_lines(saved(f"{line}\nnext".encode()))) == [line, "next"]
+    assert list(read_lines(saved(f"{line}\r\nnext".encode()), keep_ends=True)) == [f"{line}\n", "next"]
+
+
+def test_marks_of_joined_files_are_dropped(saved):
+    data = "\ufeffone\n\ufefftwo\n".encode()
+    assert decode(data, "f") == "one\ntwo\n"
+    assert list(read_lines(saved(data))) == ["one", "two"]
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xff\xfe"])
+def test_an_empty_file_is_empty_text(saved, data):
+    assert decode(data, "f") == ""
+    assert list(read_lines(saved(data))) == []
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_lone_surrogates_are_replaced(encoding):
+    assert decode("one \ud83d two".encode(encoding, "surrogatepass"), "f") == "one \ufffd two"
+
+
+def test_well_formed_keeps_whole_characters():
+    assert well_formed("🙂\udc00é") == "🙂\ufffdé"
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_file_cut_inside_a_character_keeps_its_lines(encoding):
+    assert decode("one\ntwo 価".encode(encoding)[:-1], "f") == "one\ntwo \ufffd"
+
+
+def test_a_legacy_encoding_is_refused_with_the_line(saved):
+    data = ("plain\r\n" * 100_000 + "café au lait\r\n").encode("cp1252")
+    with pytest.raises(BadInput, match=r"line 100001: byte 0xE9 .* Save it as UTF-8"):
+        list(read_lines(saved(data)))
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (gzip.compress(b"text", mtime=0), "gzip"),
+        (b"PK\x03\x04\x14\x00", "workbook"),
+        (b"SQLite format 3\x00\x10", "SQLite"),
+        (b"\x7fELF\x02\x01\x01" + bytes(40), "binary"),
+        (random.Random(1).randbytes(5000), "binary"),
+        (b"a long line of ordinary text with one stray \x00 byte somewhere in it", "binary"),
+    ],
+    ids=range(6),
+)
+def test_binary_files_are_refused(data, cause):
+    with pytest.raises(BadInput, match=f"sample.*{cause}"):
+        decode(data, "sample")
+
+
+def test_paths_that_cannot_be_read_are_named(tmp_path):
+    with pytest.raises(BadInput, match="missing: there is no such file"):
+        list(read_lines(tmp_path / "missing"))
+    with pytest.raises(BadInput, match="is a folder"):
+        read_text(tmp_path)
+
+
+def test_any_bytes_give_storable_text_or_a_clear_error():
+    rng = random.Random(0)
+    outcomes = set()
+    for _ in range(3000):
+        data = bytearray(TEXT.encode(rng.choice([*ENCODINGS, "utf-16", "utf-32"])))
+        for _ in range(rng.randrange(4)):
+            data[rng.randrange(len(data))] = rng.choice([0, 13, 0xD8, 0xED, 0xFF, rng.randrange(256)])
+        try:
+            text = decode(bytes(data[: rng.randrange(len(data))]), "f")
+        except BadInput:
+            outcomes.add("refused")
+        else:
+            outcomes.add("read")
+            assert b"\r" not in text.encode()
+    assert outcomes == {"read", "refused"}
