@@ -50,3 +50,8 @@ def slot_key(layer: Layer, subject: str | None, predicate: str | None, value: st
     if subject is None or predicate is None or value is None:
         return None
     return fingerprint(*layer, subject, predicate)
+
+
+def is_field(predicate: str | None) -> bool:
+    """A field of a tool's record, such as `$.status`, has one value at a time without being declared."""
+    return predicate is not None and predicate.startswith("$.")

@@ -176,12 +176,13 @@ class OutcomeResult(Word):
 
 
 class ConflictKind(Word):
-    """Why claims are in dispute."""
+    """Why claims are in dispute. OUTDATED is no dispute: the later one probably replaces the earlier."""
 
     RECORDED = auto()
     RIVAL_VALUES = auto()
     SPLIT_VOTE = auto()
     SUSPECTED = auto()
+    OUTDATED = auto()
 
 
 class Coverage(Word):

@@ -27,6 +27,7 @@ class Ground(Enum):
     UNGROUNDED = Verdict.HOLD, "The action rests on no belief."
     UNVERIFIED = Verdict.HOLD, "It rests on an unverified belief: {belief}."
     STALE = Verdict.HOLD, "It rests on a stale belief: {belief}."
+    OUTDATED = Verdict.HOLD, "It rests on a belief that may be outdated: {belief}."
     SUSPICIOUS = Verdict.HOLD, "It rests on something suspicious: {belief}."
     OVERCONFIDENT = Verdict.HOLD, "It rests on a kind of evidence that has proved overconfident: {belief}."
     HELD_TOOL = Verdict.HOLD, "The namespace's policy wants approval for this tool."
@@ -105,6 +106,8 @@ def _doubts(beliefs: list[Claim]) -> Iterator[Objection]:
             yield Objection(Ground.UNVERIFIED, belief.id)
         if belief.freshness is Freshness.STALE:
             yield Objection(Ground.STALE, belief.id)
+        if belief.outdated:
+            yield Objection(Ground.OUTDATED, belief.id)
         if belief.tainted:
             yield Objection(Ground.SUSPICIOUS, belief.id)
         if belief.overconfident:

@@ -43,6 +43,7 @@ class Network:
         self.warrants: defaultdict[str, list[Warrant]] = defaultdict(list)
         # The conflicts that add rules, by the claims that they bind.
         self.binding: defaultdict[str, list[Conflict]] = defaultdict(list)
+        self.doubting: defaultdict[str, list[Conflict]] = defaultdict(list)
 
         rest = []
         for record in records:
@@ -82,6 +83,9 @@ class Network:
         if conflict.kind in (ConflictKind.RECORDED, ConflictKind.RIVAL_VALUES):
             for member in conflict.bound:
                 self.binding[member].append(conflict)
+        elif conflict.kind is ConflictKind.OUTDATED:
+            for member in conflict.bound:
+                self.doubting[member].append(conflict)
 
     def members(self, conflict: Conflict) -> list[Claim]:
         """A slot lists today's members, some of which a past moment doesn't have yet."""

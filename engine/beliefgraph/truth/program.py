@@ -21,7 +21,7 @@ from datetime import datetime
 from beliefgraph.base.vocabulary import SETTLING, ConflictKind, RecordClass, Truth
 from beliefgraph.truth.logic import FALSE, TRUE, UNDEFINED, Circuit, Term, each_without
 from beliefgraph.truth.network import Network
-from beliefgraph.truth.records import Claim, Conflict, Slot, Warrant
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Slot, Warrant
 from beliefgraph.truth.votes import LEVELS, H, Level, S, Tally, tally
 
 Pair = tuple[Term, Term]
@@ -70,10 +70,30 @@ class Program:
     def validity(self, warrant: Warrant, level: Level) -> Term:
         if level == S and warrant.quality not in SETTLING:
             return FALSE
+        if warrant.said_in and not self.words_of(warrant):
+            return FALSE
         terms = [self.ok(premise)[level] for premise in warrant.requires]
         for exception in warrant.unless:
             terms.append(self._circuit.no(self.ok(exception)[H]))
         return self._circuit.all(terms)
+
+    def words_of(self, warrant: Warrant) -> Evidence | None:
+        """The evidence that the warrant was said in, while that is its voice's latest word."""
+        said = self.tally(warrant.claim).votes[H].conditional
+        return next((piece for piece in said if piece.id == warrant.said_in), None)
+
+    def probable_successor(self, claim_id: str) -> str | None:
+        """The later word that probably replaces it. A weak one casts no doubt on a settled claim."""
+        level = S if self.truth[claim_id] is Truth.SUPPORTED else H
+        later = [
+            (time, other.id)
+            for conflict in self.network.doubting.get(claim_id, ())
+            if _seen(conflict.record_class, level)
+            for other in self.network.members(conflict)
+            if (time := self.tally(other.id).votes[level].time) > self.tally(claim_id).votes[level].time
+            and self.stands(other, level)
+        ]
+        return max(later)[1] if later else None
 
     def stands(self, claim: Claim, level: Level) -> bool:
         """Neither retracted nor outvoted, so that as a value it can supersede."""

@@ -187,7 +187,14 @@ class Claim(Record):
     former_subject: str | None = content()
     # The beliefs that its author had in view. They inform, and change no standing.
     influences: tuple[str, ...] = ()
+    # Of words that were observed: who said them, and the days that their relative dates mean.
+    speaker: str | None = content()
+    days: str | None = content()
+    # Earlier words that it can't be understood without, such as the question that it answers.
+    regarding: str | None = content()
 
+    # When its words were last said.
+    said_at: datetime | None = state()
     truth: Truth = state(Truth.UNSUPPORTED)
     holds: bool = state(False)
     # Level S is undefined. Truth alone doesn't show it, and dependants need it.
@@ -202,6 +209,9 @@ class Claim(Record):
     overconfident: bool = state(False, sparse=True)
     disputed: bool = state(False, sparse=True)
     superseded_by: str | None = state()
+    # A later word probably replaces it, or every way of supporting it passes through such a claim.
+    outdated: bool = state(False, sparse=True)
+    outdated_by: str | None = state()
     security: Security = state(Security.CLEAN)
     flag: RecordClass | None = state()
     retrieval: Retrieval = state(Retrieval.NORMAL)
@@ -262,6 +272,10 @@ class Evidence(Record):
     # The agent that answers for it, and whether that is all there is to show that the source said so.
     author: str | None = None
     relayed: bool = _part("plain", False, sparse=True)
+    # The claims that it announces a change from.
+    replaces: tuple[str, ...] = ()
+    # It casts no vote, and supports its claim only through the warrants that were `said_in` it.
+    conditional: bool = _part("plain", False, sparse=True)
     # Where the excerpt stands in the observation.
     start: int | None = None
     end: int | None = None
@@ -293,6 +307,12 @@ class Warrant(Record):
     requires: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     author: str | None = None
+    # The conditional evidence that gave its words. It has force only while that does.
+    said_in: str | None = None
+    # How intake found its premises.
+    method: str | None = None
+    # It leaves out premises that intake was unsure of, so what it alone holds up may be outdated.
+    last_resort: bool = _part("plain", False, sparse=True)
     # What a `warrant-v0.1` document said of the evidence. It is reported and changes no standing.
     support_n: int | None = None
     coverage_status: Coverage | None = None
@@ -306,8 +326,8 @@ class Warrant(Record):
 
     def edges(self) -> Iterator[Arrow]:
         yield self.id, Edge.WARRANTS, self.claim
-        if self.evidence:
-            yield self.id, Edge.CITES, self.evidence
+        if cited := self.evidence or self.said_in:
+            yield self.id, Edge.CITES, cited
         for premise in self.requires:
             yield self.id, Edge.REQUIRES, premise
         for exception in self.unless:

@@ -30,6 +30,8 @@ class Standing(NamedTuple):
     overconfident: bool
     disputed: bool
     superseded_by: str | None
+    outdated: bool
+    outdated_by: str | None
 
 
 _read_standing = attrgetter(*Standing._fields)
@@ -84,11 +86,15 @@ def evaluate(network: Network, claim_ids: Collection[str], now: datetime) -> Eva
             strength.overconfident,
             holds and (doubted or bool(vote.opposing)),
             program.later[H][claim_id] if truth is Truth.SUPERSEDED else None,
+            strength.outdated,
+            program.probable_successor(claim_id) if strength.outdated else None,
         )
     return Evaluation(program, standings, {conflict.id for conflict in open_conflicts}, needs)
 
 
 def _is_open(program: Program, conflict: Conflict) -> bool:
+    if conflict.kind is ConflictKind.OUTDATED:
+        return False
     members = program.network.members(conflict)
     truths = [program.truth.get(member.id, member.truth) for member in members]
     if Truth.CONTESTED in truths or all(truth in HOLDING for truth in truths):

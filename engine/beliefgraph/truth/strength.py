@@ -41,6 +41,7 @@ class Strength(NamedTuple):
     calibrated: bool = False
     tainted: bool = True
     overconfident: bool = True
+    outdated: bool = True
 
     @property
     def freshness(self) -> Freshness:
@@ -96,6 +97,7 @@ class Strengths:
                     claim.calibrated,
                     claim.tainted,
                     claim.overconfident,
+                    claim.outdated,
                 )
                 if claim
                 else Strength(age=0)
@@ -141,7 +143,7 @@ class Strengths:
 
         age = _AGE[Freshness.EXPIRED] if tally.lapsed and not holds else _UNREACHED
         best, tainted = (0.0, False), holds
-        overconfident = level == S
+        overconfident, outdated = level == S, holds and not vote.supporting
         if vote.supporting:
             age = min(_AGE[decay(piece, program.now)[0]] for piece in vote.supporting)
             best, tainted = self._weigh(vote.supporting, weak=level == H), False
@@ -151,12 +153,16 @@ class Strengths:
             if holds and validity != TRUE:
                 continue
             premises = [self.of(premise) for premise in warrant.requires]
-            age = min(age, max([premise.age for premise in premises], default=0))
+            ages = [premise.age for premise in premises]
+            if words := warrant.said_in and program.words_of(warrant):
+                ages.append(_AGE[decay(words, program.now)[0]])
+            age = min(age, max(ages, default=0))
             if in_play and validity != FALSE:
                 weakest = min([premise.confidence for premise in premises], default=1.0)
                 best = max(best, (min(weakest, self._inference(warrant)), False))
                 tainted = tainted and any(premise.tainted for premise in premises)
                 overconfident = overconfident and any(premise.overconfident for premise in premises)
+                outdated = outdated and (warrant.last_resort or any(premise.outdated for premise in premises))
 
         confidence, calibrated = best if in_play else (0.0, False)
         if vote.opposing and confidence:
@@ -169,7 +175,9 @@ class Strengths:
         if not holds and not (calibrated and vote.opposing and claim_id not in self._network.binding):
             confidence, calibrated = min(confidence, CONTESTED_CEILING), False
         tainted = tainted or self._network.claims[claim_id].security is Security.SUSPICIOUS
-        return Strength(age, round(confidence, 4), calibrated, tainted, overconfident)
+        if holds and claim_id in self._network.doubting:
+            outdated = outdated or program.probable_successor(claim_id) is not None
+        return Strength(age, round(confidence, 4), calibrated, tainted, overconfident, outdated)
 
     def _overconfident(self, piece: Evidence) -> bool:
         flagged = self._network.overconfident

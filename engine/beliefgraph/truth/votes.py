@@ -23,6 +23,7 @@ class Vote:
 
     supporting: list[Evidence] = field(default_factory=list)
     opposing: list[Evidence] = field(default_factory=list)
+    conditional: list[Evidence] = field(default_factory=list)
     # TRUE when outvoted and UNDEFINED when tied.
     lost: Term = FALSE
     # The latest supporting sighting, expired ones included.
@@ -78,7 +79,8 @@ def tally(evidence: Sequence[Evidence], now: datetime) -> Tally:
         if due_at is not None:
             result.due_at = min(result.due_at or due_at, due_at)
         for vote in seen_by:
-            (vote.supporting if supports else vote.opposing).append(piece)
+            side = vote.conditional if piece.conditional else vote.supporting if supports else vote.opposing
+            side.append(piece)
 
     settled, held = result.votes
     settled.lost = _lost(settled)

@@ -57,7 +57,9 @@ class Validity:
         network = Network(records)
         program = Program(network, snapshot.time)
         votes = [program.tally(claim_id).votes[H] for claim_id in list(network.evidence)]
-        counting = frozenset(piece.id for vote in votes for piece in (*vote.supporting, *vote.opposing))
+        counting = frozenset(
+            piece.id for vote in votes for piece in (*vote.supporting, *vote.opposing, *vote.conditional)
+        )
         in_force = frozenset(warrant.id for warrants in network.warrants.values() for warrant in warrants)
         return cls(program, counting, in_force)
 

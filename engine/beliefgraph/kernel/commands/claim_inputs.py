@@ -23,6 +23,8 @@ class EvidenceInput(Input):
     warrant: WarrantDocument | None = None
     # Set by intake: the observation that this was extracted from.
     observation: Name | None = None
+    conditional: bool = False
+    replaces: Ids = ()
 
     @model_validator(mode="after")
     def _agrees_with_warrant(self) -> Self:

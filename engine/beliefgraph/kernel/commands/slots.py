@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from beliefgraph.base.identity import predicate_id
+from beliefgraph.base.identity import is_field, predicate_id
 from beliefgraph.base.inputs import Term
 from beliefgraph.base.scope import SPACE, Layer
 from beliefgraph.base.vocabulary import ConflictKind, Role, Sensitivity, highest
@@ -43,7 +43,7 @@ def join(draft: Draft, claims: Collection[Claim], cause: str | None = None) -> N
     """Puts claims with a single-valued predicate beside their rivals. One value alone needs no slot."""
     declared = draft.all({predicate_id(claim.predicate or "") for claim in claims}, Predicate)
     single = {predicate.name for predicate in declared if predicate.single_valued}
-    keys = {claim.slot_key for claim in claims if claim.slot_key and claim.predicate in single}
+    keys = {c.slot_key for c in claims if c.slot_key and (c.predicate in single or is_field(c.predicate))}
     if not keys:
         return
     by_key: defaultdict[str | None, list[Claim]] = defaultdict(list)

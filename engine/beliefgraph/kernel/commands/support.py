@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable
 from datetime import datetime
+from typing import Any
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
@@ -42,6 +43,8 @@ def _sameness(record: Evidence | Warrant) -> Hashable:
             frozenset(record.requires),
             frozenset(record.unless),
             record.label,
+            record.said_in,
+            record.last_resort,
         )
     return (
         record.claim,
@@ -92,6 +95,8 @@ class Support:
             observed_at=observed_time(draft, document.birth_timestamp if document else entry.observed_at),
             half_life_seconds=document.relaxation_half_life_seconds if document else entry.half_life_seconds,
             excerpt=entry.excerpt,
+            replaces=entry.replaces,
+            conditional=entry.conditional,
             author=author_of(draft.key, claim.layer, entry.quality),
             relayed=not draft.key.has(Role.HARNESS),
             region_id=observation.region_id if observation else None,
@@ -102,13 +107,14 @@ class Support:
         if not self._is_new(evidence):
             return None
         self._attach(claim, evidence, "evidence added")
-        if entry.stance is Stance.SUPPORTS:
+        if entry.stance is Stance.SUPPORTS and not entry.conditional:
             stated = document.warrant_fields() if document else {}
             warrant = Warrant(id="", claim=claim.id, quality=entry.quality, evidence=evidence.id, **stated)
             self._attach(claim, warrant, "evidence added")
         return evidence
 
-    def add_warrant(self, claim: Claim, entry: WarrantInput) -> Warrant | None:
+    def add_warrant(self, claim: Claim, entry: WarrantInput, **found: Any) -> Warrant | None:
+        """`found` has the fields that say how intake came by it."""
         for id in (*entry.requires, *entry.unless):
             named = self._draft.visible(id, Claim)
             if named.sensitivity.rank > claim.sensitivity.rank:
@@ -124,6 +130,7 @@ class Support:
             unless=tuple(dict.fromkeys(entry.unless)),
             label=entry.label,
             author=author_of(self._draft.key, claim.layer, entry.quality),
+            **found,
         )
         if not self._is_new(warrant):
             return None
