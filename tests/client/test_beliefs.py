@@ -129,7 +129,7 @@ def test_erasing_keeps_to_the_clients_own_layer(beliefs):
     assert [belief.text for belief in one.list()] == ["Note in None", "Idea in None", "Idea in one"]
     one.reset()
     assert (len(one.list()), len(two.list())) == (2, 4)
-    beliefs.reset()
+    beliefs.reset(recursive=True)
     assert two.list() == []
 
 

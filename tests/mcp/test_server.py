@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from beliefgraph.base.errors import Forbidden
+from beliefgraph.base.scope import SPACE
 from beliefgraph.cli.app import main
 from beliefgraph.mcp import installation
 from beliefgraph.mcp.access import Access
@@ -25,7 +26,7 @@ def use(monkeypatch, tmp_path):
     def point(api):
         for name, value in environment_for(api, tmp_path).items():
             monkeypatch.setenv(name, value)
-        return Access(api.namespace, None, None, None)
+        return Access(api.namespace, SPACE, None)
 
     return point
 

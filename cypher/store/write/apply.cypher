@@ -46,7 +46,7 @@ CALL () {
   UNWIND $layers AS row
   MERGE (layer:Layer {key: row.key})
   ON CREATE SET layer.namespace = $namespace, layer.agent = row.agent, layer.thread = row.thread,
-    layer.seq = $seq, layer.counts = [change IN row.changes | 0]
+    layer.user = row.user, layer.seq = $seq, layer.counts = [change IN row.changes | 0]
   WITH layer, row WHERE any(change IN row.changes WHERE change <> 0)
   SET layer.counts = [at IN range(0, size(row.changes) - 1) | layer.counts[at] + row.changes[at]]
   CREATE (:Census {namespace: $namespace, layer: row.key, seq: $seq, counts: layer.counts})

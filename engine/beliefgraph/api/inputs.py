@@ -43,7 +43,8 @@ def many(description: str) -> Any:
 class Scope:
     namespace: str = described("The tenant. It comes into being at its first write.")
     agent: str | None = optional("An agent's own layer inside the namespace.")
-    thread: str | None = optional("One conversation or run, with or without an agent.")
+    user: str | None = optional("One person's layer, which all their threads see and nobody else's do.")
+    thread: str | None = optional("One conversation or run, with or without an agent and a user.")
 
 
 @strawberry.input(

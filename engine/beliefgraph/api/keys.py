@@ -19,6 +19,7 @@ class _NewKey(Input):
     name: Name
     namespaces: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.PAGE)]
     agent: Name | None
+    user: Name | None
 
 
 @strawberry.type(description="An API key, without its secret.")
@@ -28,6 +29,7 @@ class Key:
     role: Role = described("What it may do.")
     namespaces: list[str] = described("Where it works. `*` is every namespace.")
     agent: str | None = described("The agent that it is pinned to.")
+    user: str | None = described("The user that it is pinned to.")
     clearance: Sensitivity = described("The most sensitive records that it sees.")
     created_at: datetime | None = described("When it was made. `me` leaves it null.")
     revoked_at: datetime | None = described("When it stopped working.")
@@ -70,9 +72,14 @@ class KeyMutations:
         clearance: Annotated[
             Sensitivity, about("The most sensitive records that it sees.")
         ] = Sensitivity.INTERNAL,
+        user: Annotated[
+            str | None, about("It then works only in that user's layers, and reads the wider ones.")
+        ] = None,
     ) -> ApiKey:
-        new = _NewKey.parse(name=name, namespaces=namespaces, agent=agent)
-        key = authority.Key(Keys.new_id(new.name), new.name, role, new.namespaces, new.agent, clearance)
+        new = _NewKey.parse(name=name, namespaces=namespaces, agent=agent, user=user)
+        key = authority.Key(
+            Keys.new_id(new.name), new.name, role, new.namespaces, new.agent, clearance, new.user
+        )
         stored, secret = create_key(info.context, key)
         return ApiKey(**vars(Key.of(stored)), secret=secret)
 

@@ -5,15 +5,21 @@ from datetime import datetime
 import strawberry
 
 from beliefgraph.api.fields import Row, described, resolver
+from beliefgraph.base import scope
 from beliefgraph.base.vocabulary import Sensitivity
 from beliefgraph.truth import records
 
 
-@strawberry.type(description="One layer of a namespace: the space when both fields are null.")
+@strawberry.type(description="One layer of a namespace: the space when agent, user and thread are null.")
 class Layer:
     namespace: str = described("The namespace.")
     agent: str | None = described("The agent.")
+    user: str | None = described("The user.")
     thread: str | None = described("The thread.")
+
+    @classmethod
+    def of(cls, namespace: str, layer: scope.Layer) -> "Layer":
+        return cls(namespace=namespace, **layer._asdict())
 
 
 @strawberry.type
@@ -28,8 +34,7 @@ class Node(Row):
 
     @resolver("The layer that it belongs to.")
     def scope(self) -> Layer:
-        record = self.record
-        return Layer(namespace=self.rows.reader.snapshot.namespace, agent=record.agent, thread=record.thread)
+        return Layer.of(self.rows.reader.snapshot.namespace, self.record.layer)
 
 
 @strawberry.type(description="Where evidence comes from.")
@@ -43,4 +48,4 @@ class Source(Row):
 
     @resolver("A source belongs to the whole namespace.")
     def scope(self) -> Layer:
-        return Layer(namespace=self.rows.reader.snapshot.namespace, agent=None, thread=None)
+        return Layer.of(self.rows.reader.snapshot.namespace, scope.SPACE)

@@ -67,6 +67,11 @@ class Revision(Row):
         target = self.named().get(self.record.target)
         return target.agent if target else None
 
+    @resolver("The user of the changed node's layer.")
+    def user(self) -> str | None:
+        target = self.named().get(self.record.target)
+        return target.user if target else None
+
     @resolver("The thread of the changed node's layer.")
     def thread(self) -> str | None:
         target = self.named().get(self.record.target)

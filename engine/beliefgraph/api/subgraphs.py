@@ -38,7 +38,7 @@ class GraphNode(Row):
         record, namespace = self.record, self.rows.reader.snapshot.namespace
         if isinstance(record, records.Revision):
             return None
-        return Layer(namespace=namespace, agent=record.agent, thread=record.thread)
+        return Layer.of(namespace, record.layer)
 
     @resolver("For a CLAIM, its belief.")
     def belief(self) -> Belief | None:

@@ -42,14 +42,14 @@ def claim_identity(
 ) -> str:
     """What claims without a caller's id are merged by, given the same sensitivity."""
     complete = subject is not None and predicate is not None and value is not None
-    return fingerprint(*layer, subject, predicate, value, None if complete else normalised(text))
+    return fingerprint(*layer.hashed, subject, predicate, value, None if complete else normalised(text))
 
 
 def slot_key(layer: Layer, subject: str | None, predicate: str | None, value: str | None) -> str | None:
     """What the values of one subject and predicate share in a layer. None without a whole triple."""
     if subject is None or predicate is None or value is None:
         return None
-    return fingerprint(*layer, subject, predicate)
+    return fingerprint(*layer.hashed, subject, predicate)
 
 
 def is_field(predicate: str | None) -> bool:

@@ -95,11 +95,12 @@ def _explained(error: ValidationError) -> BadInput | LimitExceeded:
 class Scope(Input):
     namespace: NamespaceName
     agent: Name | None = None
+    user: Name | None = None
     thread: Name | None = None
 
     @property
     def layer(self) -> Layer:
-        return Layer(self.agent, self.thread)
+        return Layer(self.agent, self.thread, self.user)
 
 
 class WriteOptions(Input):

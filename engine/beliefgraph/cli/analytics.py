@@ -13,7 +13,7 @@ from beliefgraph.base import discovery
 from beliefgraph.base.data_dir import DataDir
 from beliefgraph.base.errors import BadInput, NotFound, Unavailable
 from beliefgraph.cli import lookup, options, output, tables
-from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
+from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread, User
 
 if TYPE_CHECKING:
     from beliefgraph.store.connection import Connection
@@ -44,6 +44,7 @@ def analyze(
     ] = False,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_csv: AsCsv = False,
@@ -51,7 +52,7 @@ def analyze(
 ) -> None:
     """Run a named analysis, such as load-bearing-premises.
 
-    It sees what your key may see. Without --agent or --thread, it looks in every layer.
+    It sees what your key may see. Without --agent, --user or --thread, it looks in every layer.
     """
     given = _parsed(parameters)
     _require_one_format(as_json, as_csv)
@@ -66,7 +67,7 @@ def analyze(
         found = lookup.read_widely(
             server,
             "analyze",
-            options.scope(namespace, agent, thread),
+            options.scope(namespace, agent, user, thread),
             name=name,
             parameters=given,
             first=limit,

@@ -15,6 +15,7 @@ from beliefgraph.cli.options import (
     Namespace,
     Reason,
     Thread,
+    User,
 )
 
 if TYPE_CHECKING:
@@ -32,19 +33,20 @@ ActionId = Annotated[str, typer.Argument(metavar="ACTION", help="The action's id
 def list_approvals(
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
     """List the actions that wait for approval, oldest first.
 
-    Without --agent or --thread, it looks in every layer.
+    Without --agent, --user or --thread, it looks in every layer.
     """
     from beliefgraph.cli import grounds
     from beliefgraph.cli.layout import Report
 
     with options.connect(data_dir) as server:
-        held = lookup.every_page(server, "approval_queue", options.scope(namespace, agent, thread))
+        held = lookup.every_page(server, "approval_queue", options.scope(namespace, agent, user, thread))
     report = Report().heading(f"{counted(len(held), 'action')} waiting for approval in {namespace}")
     for action in held:
         grounds.action(report, action)

@@ -18,6 +18,7 @@ from beliefgraph.cli.options import (
     Seq,
     Thread,
     Turn,
+    User,
     ValidAt,
 )
 
@@ -49,6 +50,7 @@ def show_slice(
     valid_at: ValidAt = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
@@ -62,7 +64,7 @@ def show_slice(
     with options.connect(data_dir) as server:
         found = server.call(
             "slice_lines",
-            scope=options.scope(namespace, agent, thread),
+            scope=options.scope(namespace, agent, user, thread),
             query=query,
             budget=budget,
             supportedOnly=supported_only,
@@ -90,6 +92,7 @@ def why(
     valid_at: ValidAt = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
@@ -103,10 +106,12 @@ def why(
     from beliefgraph.cli.layout import Report
 
     as_of = options.as_of(seq, at, turn, valid_at)
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as server:
         kind, id, home = lookup.locate(server, scope, id, "claim", "decision", "action", as_of=as_of)
-        found = server.call(f"why_{kind}", scope=scope if agent or thread else home, id=id, asOf=as_of)[kind]
+        found = server.call(
+            f"why_{kind}", scope=scope if lookup.names_layer(scope) else home, id=id, asOf=as_of
+        )[kind]
     lay_out = {"claim": grounds.claim, "decision": grounds.decision, "action": grounds.action}[kind]
     report = lay_out(Report(), found)
     if found.get("decision"):
@@ -124,6 +129,7 @@ def what_if(
     ] = False,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
@@ -134,7 +140,7 @@ def what_if(
     """
     from beliefgraph.cli import consequences
 
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as server:
         if not is_source and lookup.read_widely(server, "locate", scope, id=target)["claim"]:
             _revise(server, "retract", scope, target, None, dry_run=True, as_json=as_json)
@@ -157,6 +163,7 @@ def retract(
     dry_run: DryRun = False,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
@@ -165,7 +172,7 @@ def retract(
 
     Nothing is deleted: `reinstate` undoes it.
     """
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as server:
         _revise(server, "retract", scope, id, reason, dry_run=dry_run, as_json=as_json)
 
@@ -177,12 +184,13 @@ def reinstate(
     dry_run: DryRun = False,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
     """Undo a retraction, and show what comes back."""
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as server:
         _revise(server, "reinstate", scope, id, reason, dry_run=dry_run, as_json=as_json)
 
@@ -201,7 +209,7 @@ def _revise(
 
     claim = lookup.locate(server, scope, id, "claim")
     # Someone who names a layer must not change a wider one by accident: the server refuses that.
-    where = scope if scope["agent"] or scope["thread"] else claim.scope
+    where = scope if lookup.names_layer(scope) else claim.scope
     result = consequences.write(
         server, f"{verb}_in_full", dry_run=dry_run, scope=where, id=claim.id, reason=reason
     )

@@ -17,6 +17,7 @@ from beliefgraph.cli.options import (
     Namespace,
     Seq,
     Thread,
+    User,
 )
 
 _FORMATS = {
@@ -52,8 +53,11 @@ def export(
         typer.Option(metavar="NAME", help=f"One of {_CHOICES}. Defaults to what FILE's name says."),
     ] = None,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
-    all_layers: Annotated[bool, typer.Option("--all-layers", help="Every agent and thread too.")] = False,
+    all_layers: Annotated[
+        bool, typer.Option("--all-layers", help="Every agent, user and thread too.")
+    ] = False,
     seq: Seq = None,
     at: At = None,
     data_dir: DataDirectory = None,
@@ -64,7 +68,7 @@ def export(
     with options.connect(data_dir) as server:
         made = server.call(
             "export",
-            scope=options.scope(namespace, agent, thread),
+            scope=options.scope(namespace, agent, user, thread),
             format=_FORMATS[chosen],
             asOf=options.as_of(seq, at, None, None),
             layers=["ALL"] if all_layers else None,

@@ -57,7 +57,7 @@ def action(report: Report, found: Reply) -> Report:
         styled("Action", "bold"), name(found["id"]), standing(found["verdict"]), found["intent"]
     )
     layer = ", ".join(
-        f"{part} {found['scope'][part]}" for part in ("agent", "thread") if found["scope"][part]
+        f"{part} {found['scope'][part]}" for part in ("agent", "user", "thread") if found["scope"][part]
     )
     reach = found["blastRadius"] and f"blast radius {found['blastRadius']}"
     _facts(

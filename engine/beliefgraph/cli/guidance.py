@@ -6,7 +6,7 @@ import typer
 
 from beliefgraph.base.errors import BadInput
 from beliefgraph.cli import options, output
-from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
+from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread, User
 
 commands = typer.Typer()
 
@@ -18,9 +18,12 @@ def moves(
     snooze: Annotated[str | None, typer.Option(metavar="MOVE", help="Put this move off for an hour.")] = None,
     dismiss: Annotated[str | None, typer.Option(metavar="MOVE", help="Drop this move.")] = None,
     answered: Annotated[bool, typer.Option("--answered", help="Show the answered moves instead.")] = False,
-    all_layers: Annotated[bool, typer.Option("--all-layers", help="Look at every agent and thread.")] = False,
+    all_layers: Annotated[
+        bool, typer.Option("--all-layers", help="Look at every agent, user and thread.")
+    ] = False,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
@@ -30,7 +33,7 @@ def moves(
     given = {answer: move for answer, move in answers.items() if move is not None}
     if len(given) > 1:
         raise BadInput("Give only one of --accept, --snooze and --dismiss.")
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as server:
         for answer, move in given.items():
             server.call(f"client_{answer}_move", scope=scope, id=move)

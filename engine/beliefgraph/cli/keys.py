@@ -34,6 +34,7 @@ def create_key(
         ),
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="Pin it to this agent's layers.")] = None,
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="Pin it to this user's layers.")] = None,
     clearance: Annotated[
         Literal["PUBLIC", "INTERNAL", "CONFIDENTIAL", "SECRET"],
         typer.Option(
@@ -56,6 +57,7 @@ def create_key(
             role=role,
             namespaces=namespaces or [options.current_namespace()],
             agent=agent,
+            user=user,
             clearance=clearance,
         )["createKey"]
     if not as_json:
@@ -72,7 +74,8 @@ def list_keys(data_dir: DataDirectory = None, as_json: AsJson = False) -> None:
     with options.connect(data_dir) as server:
         found = server.call("keys")["keys"]
     header = [
-        styled(title, "bold") for title in ("id", "name", "role", "clearance", "agent", "state", "namespaces")
+        styled(title, "bold")
+        for title in ("id", "name", "role", "clearance", "agent", "user", "state", "namespaces")
     ]
     rows = [
         (
@@ -81,6 +84,7 @@ def list_keys(data_dir: DataDirectory = None, as_json: AsJson = False) -> None:
             key["role"],
             key["clearance"],
             key["agent"] or "-",
+            key["user"] or "-",
             styled("revoked", "red") if key["revokedAt"] else styled("active", "green"),
             ", ".join(key["namespaces"]),
         )

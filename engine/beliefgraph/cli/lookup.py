@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beliefgraph.base.errors import Forbidden, NotFound
+from beliefgraph.base.scope import NESTING
 from beliefgraph.cli import output
 
 if TYPE_CHECKING:
@@ -19,9 +20,13 @@ class Located(NamedTuple):
     scope: Scope
 
 
+def names_layer(scope: Scope) -> bool:
+    return any(scope.get(name) is not None for name in NESTING)
+
+
 def read_widely(server: "Transport", operation: str, scope: Scope, **variables: object) -> Reply:
     """Reads every layer of the namespace, unless the scope names a layer or the key is pinned to one."""
-    if scope["agent"] is None and scope["thread"] is None:
+    if not names_layer(scope):
         try:
             return server.call(operation, scope=scope, layers=["ALL"], **variables)
         except Forbidden:

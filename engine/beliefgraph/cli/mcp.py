@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from beliefgraph.base.errors import BadInput, Unavailable
+from beliefgraph.base.scope import Layer
 from beliefgraph.cli import output
-from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
+from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread, User
 
 if TYPE_CHECKING:
     from beliefgraph.mcp.access import Access
@@ -23,6 +24,7 @@ commands = typer.Typer()
 def mcp(
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP and not stdio.")] = False,
     port: Annotated[
@@ -46,7 +48,7 @@ def mcp(
 
     if not http and (port, host) != (None, None):
         raise BadInput("--port and --host need --http.")
-    access = Access(namespace, agent, thread, data_dir)
+    access = Access(namespace, Layer(agent, thread, user), data_dir)
     if http:
         _serve_http(access, host or "127.0.0.1", DEFAULT_PORT if port is None else port, as_json)
         return

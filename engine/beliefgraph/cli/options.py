@@ -23,6 +23,7 @@ Namespace = Annotated[
     typer.Option("--namespace", "-n", envvar="BELIEFGRAPH_NAMESPACE", metavar="NAME", help="The namespace."),
 ]
 Agent = Annotated[str | None, typer.Option("--agent", metavar="NAME", help="Work in this agent's layer.")]
+User = Annotated[str | None, typer.Option("--user", metavar="NAME", help="Work in this user's layer.")]
 Thread = Annotated[str | None, typer.Option("--thread", metavar="NAME", help="Work in this thread's layer.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
 DataDirectory = Annotated[
@@ -86,9 +87,11 @@ def as_of(
     return {name: value for name, value in given.items() if value is not None} or None
 
 
-def scope(namespace: str, agent: str | None = None, thread: str | None = None) -> dict[str, str | None]:
+def scope(
+    namespace: str, agent: str | None = None, user: str | None = None, thread: str | None = None
+) -> dict[str, str | None]:
     """The API's `Scope` input."""
-    return {"namespace": namespace, "agent": agent, "thread": thread}
+    return {"namespace": namespace, "agent": agent, "user": user, "thread": thread}
 
 
 def connect(data_dir: Path | None = None) -> "Transport":

@@ -79,6 +79,7 @@ class AsyncBeliefs(_Threaded[Beliefs]):
         namespace: str | None = None,
         *,
         agent: str | None = None,
+        user: str | None = None,
         thread: str | None = None,
         url: str | None = None,
         key: str | None = None,
@@ -89,6 +90,7 @@ class AsyncBeliefs(_Threaded[Beliefs]):
         self._sync = Beliefs(
             namespace,
             agent=agent,
+            user=user,
             thread=thread,
             url=url,
             key=key,
@@ -106,10 +108,12 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     resolve = _awaitable(Beliefs.resolve)
     record_conflict = _awaitable(Beliefs.record_conflict)
     retract = _awaitable(Beliefs.retract)
+    reinstate = _awaitable(Beliefs.reinstate)
     what_if = _awaitable(Beliefs.what_if)
     remove = _awaitable(Beliefs.remove)
     remove_where = _awaitable(Beliefs.remove_where)
     reset = _awaitable(Beliefs.reset)
+    erase_user = _awaitable(Beliefs.erase_user)
 
     action = _entered_async(Beliefs.action)
     approve = _awaitable(Beliefs.approve)
@@ -138,6 +142,10 @@ class AsyncBeliefs(_Threaded[Beliefs]):
         return self._sync.agent
 
     @property
+    def user(self) -> str | None:
+        return self._sync.user
+
+    @property
     def thread(self) -> str | None:
         return self._sync.thread
 
@@ -152,6 +160,12 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     @property
     def trust(self) -> AsyncTrusts:
         return AsyncTrusts(self._sync.trust)
+
+    def with_user(self, user: str | None) -> Self:
+        """A client for another user, in no thread, over the same connection."""
+        other = copy.copy(self)
+        other._sync = self._sync.with_user(user)
+        return other
 
     def with_thread(self, thread: str | None) -> Self:
         """A client for another thread, over the same connection."""

@@ -57,6 +57,7 @@ class Beliefs:
         namespace: str | None = None,
         *,
         agent: str | None = None,
+        user: str | None = None,
         thread: str | None = None,
         url: str | None = None,
         key: str | None = None,
@@ -68,9 +69,16 @@ class Beliefs:
             namespace = os.environ.get("BELIEFGRAPH_NAMESPACE") or "default"
         self.namespace = namespace
         self.agent = agent
+        self.user = user
         self.thread = thread
         self._connection = Connection(url, key, data_dir, timeout, retries)
         self._view = _View()
+
+    def with_user(self, user: str | None) -> Self:
+        """A client for another user, in no thread, over the same connection."""
+        other = self.with_thread(None)
+        other.user = user
+        return other
 
     def with_thread(self, thread: str | None) -> Self:
         """A client for another thread, over the same connection."""
@@ -90,7 +98,7 @@ class Beliefs:
     @property
     def scope(self) -> Reply:
         """The API's `Scope`, for `execute`."""
-        return given(namespace=self.namespace, agent=self.agent, thread=self.thread)
+        return given(namespace=self.namespace, agent=self.agent, user=self.user, thread=self.thread)
 
     @property
     def moves(self) -> Moves:
@@ -109,6 +117,14 @@ class Beliefs:
 
     def _write(self, name: str, /, **variables: object) -> Reply:
         return self._connection.write(name, scope=self.scope, **variables)
+
+    def _scope_of(self, id: str) -> Reply:
+        """Where to retract or reinstate a claim: the user's layer if it lies there, or else the client's."""
+        if self.user is not None and self.thread is not None:
+            belief = self.get(id)
+            if belief is not None and (belief.user, belief.thread) == (self.user, None):
+                return self.with_thread(None).scope
+        return self.scope
 
     # The loop
 
@@ -139,12 +155,18 @@ class Beliefs:
         return load(Update, delta | self._read("moves", first=_MOVES))
 
     def heard(self, text: str, *, speaker: str = "user", subject: str | None = None) -> Update:
-        """Records a person's words as their assertion. A speaker has one vote on a claim. HARNESS."""
+        """Records a person's words as their assertion. A speaker has one vote on a claim. HARNESS.
+
+        The client's user is the default speaker. Their words go to their own layer, and outlast the thread.
+        """
+        own = self.user is not None and speaker in ("user", self.user)
+        if own:
+            speaker = self.user or speaker
         # Claims about different subjects never meet, so the speaker is the subject only of talk about them.
         if subject is None and resolve_speaker(text, speaker) != text:
             subject = speaker
         source = f"person:{speaker}"
-        delta = self._observe(
+        delta = (self.with_thread(None) if own else self)._observe(
             text, source, Quality.HUMAN_ASSERTION, group=source, actor=speaker, subject=subject
         )
         return load(Update, delta | self._read("moves", first=_MOVES))
@@ -245,11 +267,18 @@ class Beliefs:
 
     def retract(self, id: str, reason: str | None = None) -> Delta:
         """Withdraws a belief as wrong, with whatever rested on it alone. It stays in history."""
-        return load(Delta, self._write("retract", id=id, reason=reason))
+        return load(Delta, self._connection.write("retract", scope=self._scope_of(id), id=id, reason=reason))
+
+    def reinstate(self, id: str, reason: str | None = None) -> Delta:
+        """Undoes a retraction, and brings back what fell with it. OWNER."""
+        return load(
+            Delta, self._connection.write("reinstate", scope=self._scope_of(id), id=id, reason=reason)
+        )
 
     def what_if(self, id: str) -> Delta:
         """What `retract` would do. It stores nothing, and needs the same authority."""
-        return load(Delta, self._read("retract", id=id, options={"dryRun": True}))
+        scope = self._scope_of(id)
+        return load(Delta, self._connection.read("retract", scope=scope, id=id, options={"dryRun": True}))
 
     def remove(self, ids: Ids) -> Delta:
         """Erases claims for good, from history too. OWNER."""
@@ -264,26 +293,31 @@ class Beliefs:
         predicate: str | None = None,
         truth: Ids | None = None,
     ) -> Delta:
-        """Erases the claims of the client's own layer that match every filter given. OWNER."""
+        """Erases the claims of the client's own layer, and its user's, that match every filter. OWNER."""
         filter = given(source=source, type=type, subject=subject, predicate=predicate)
         filter |= {} if truth is None else {"truth": listed(truth)}
         if not filter:
             raise BadInput("Give remove_where a filter. To erase the whole layer, use reset.")
-        layer = "THREAD" if self.thread is not None else "AGENT" if self.agent is not None else "SPACE"
+        layers = [name.upper() for name in ("user", "thread") if name in self.scope]
+        layers = layers or ["SPACE" if self.agent is None else "AGENT"]
         most = limits.BATCH_CLAIMS
         rows = self._connection.rows(
-            "beliefs", most + 1, scope=self.scope, filter=filter | {"erased": False}, layers=[layer]
+            "beliefs", most + 1, scope=self.scope, filter=filter | {"erased": False}, layers=layers
         )
         ids = [row["id"] for row in rows]
         if len(ids) > most:
             raise LimitExceeded(f"More than {most:,} claims match, and none was erased. Narrow the filter.")
         return self.remove(ids)
 
-    def reset(self) -> Delta:
-        """Erases the client's layer and those inside it: with no agent or thread, the namespace. OWNER."""
-        layer = "thread" if self.thread is not None else "agent" if self.agent is not None else "namespace"
+    def reset(self, *, recursive: bool = False) -> Delta:
+        """Erases the client's layer. If narrower ones hold anything, it takes `recursive=True`. OWNER."""
+        delta = load(Delta, self._write("erase_layer", recursive=recursive))
         self._view = _View()
-        return load(Delta, self._connection.write(f"erase_{layer}", **self.scope))
+        return delta
+
+    def erase_user(self, name: str) -> Delta:
+        """Erases a user's layer under every agent, with their threads. OWNER."""
+        return load(Delta, self._connection.write("erase_user", namespace=self.namespace, user=name))
 
     # Acting
 

@@ -40,6 +40,7 @@ class Belief:
     predicate: str | None
     value: str | None
     agent: str | None = field(kw_only=True, metadata={"path": ("scope", "agent")})
+    user: str | None = field(kw_only=True, metadata={"path": ("scope", "user")})
     thread: str | None = field(kw_only=True, metadata={"path": ("scope", "thread")})
 
 

@@ -10,7 +10,7 @@ from beliefgraph.store.keys import StoredKey
 def create_key(session: Session, key: Key) -> tuple[StoredKey, str]:
     _require_owner(session)
     if not session.key.covers(key):
-        raise Forbidden("A key can't hand out more than it has: namespaces, agent or clearance.")
+        raise Forbidden("A key can't hand out more than it has: namespaces, agent, user or clearance.")
     return session.engine.keys.create(key)
 
 

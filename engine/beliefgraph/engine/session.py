@@ -34,6 +34,7 @@ class LayerChoice(Word):
 
     SPACE = auto()
     AGENT = auto()
+    USER = auto()
     THREAD = auto()
     ALL = auto()
 
@@ -131,12 +132,14 @@ class Session:
         if choices is None:
             return layer.with_wider()
         if LayerChoice.ALL in choices:
-            if self.key.agent is not None:
-                raise Forbidden("A key that is pinned to an agent can't read all layers. Name its own.")
+            if self.key.pinned:
+                raise Forbidden("A key that is pinned can't read all layers. Name its own.")
             return None
         offered = {LayerChoice.SPACE: SPACE}
         if layer.agent is not None:
             offered[LayerChoice.AGENT] = Layer(layer.agent)
+        if layer.user is not None:
+            offered[LayerChoice.USER] = layer.without_thread
         if layer.thread is not None:
             offered[LayerChoice.THREAD] = layer
         if not choices or any(choice not in offered for choice in choices):

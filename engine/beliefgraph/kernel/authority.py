@@ -19,6 +19,11 @@ class Key:
     namespaces: tuple[str, ...] = (EVERY_NAMESPACE,)
     agent: str | None = None
     clearance: Sensitivity = Sensitivity.SECRET
+    user: str | None = None
+
+    @property
+    def pinned(self) -> bool:
+        return self.agent is not None or self.user is not None
 
     @property
     def record_class(self) -> RecordClass:
@@ -49,8 +54,14 @@ class Key:
     def require_read(self, namespace: str, layer: Layer) -> None:
         if not self.enters(namespace):
             raise Forbidden(f"This key is not for the namespace {namespace!r}. Use one that is.")
-        if layer != SPACE:
+        if not self.reads(layer):
             self.require_layer(layer)
+
+    def reads(self, layer: Layer) -> bool:
+        """A pinned key reads its own layers, and those that they lie in."""
+        return (self.agent in (None, layer.agent) or layer == SPACE) and (
+            self.user in (None, layer.user) or layer == Layer(layer.agent)
+        )
 
     def require_write(self, namespace: str, layer: Layer) -> None:
         self.require_read(namespace, layer)
@@ -62,6 +73,11 @@ class Key:
                 f"This key is pinned to the agent {self.agent!r}: it works in that agent's layers, and only "
                 "reads the space. Name that agent in the scope, or use a key that isn't pinned."
             )
+        if self.user is not None and layer.user != self.user:
+            raise Forbidden(
+                f"This key is pinned to the user {self.user!r}: it works in that user's layers, and only "
+                "reads the wider ones. Name that user in the scope, or use a key that isn't pinned."
+            )
 
     def covers(self, other: "Key") -> bool:
         """Whether `other` can do nothing that this key can't, so that this one may hand it out."""
@@ -69,6 +85,7 @@ class Key:
             self.has(other.role)
             and self.clearance.rank >= other.clearance.rank
             and self.agent in (None, other.agent)
+            and self.user in (None, other.user)
             and all(self.enters(namespace) for namespace in other.namespaces)
         )
 
@@ -101,12 +118,12 @@ class Sight:
     @property
     def sees_all(self) -> bool:
         key = self.key
-        return key.has(Role.OWNER) and key.clearance is Sensitivity.SECRET and key.agent is None
+        return key.has(Role.OWNER) and key.clearance is Sensitivity.SECRET and not key.pinned
 
     def sees_layer(self, layer: Layer) -> bool:
         if self.layers is not None:
             return layer in self.layers
-        return self.key.agent in (None, layer.agent) or layer == SPACE
+        return self.key.reads(layer)
 
     def sees(self, record: Record, *, by_id: bool = False) -> bool:
         return (

@@ -224,7 +224,7 @@ class Draft:
         return id
 
     def add(self, record: R, layer: Layer | None = None, *, cause: str | None = None) -> R:
-        record.agent, record.thread = self.layer if layer is None else layer
+        record.agent, record.thread, record.user = self.layer if layer is None else layer
         record.seq, record.position = self.seq, position(self.seq, len(self.created))
         record.recorded_at, record.actor = self.now, self.key.id
         self.records[record.id] = self.created[record.id] = record

@@ -9,6 +9,7 @@ from beliefgraph.base import discovery, private
 from beliefgraph.base.data_dir import DataDir
 from beliefgraph.base.errors import BadInput, Forbidden, Unauthenticated
 from beliefgraph.base.identity import fingerprint
+from beliefgraph.base.scope import Layer
 from beliefgraph.base.transport import Transport
 from beliefgraph.base.vocabulary import Role, Sensitivity
 from beliefgraph.client.beliefs import Beliefs
@@ -25,8 +26,8 @@ class Grant:
 class Access:
     """Connects at first use, since starting a local server can outlast an MCP client's handshake."""
 
-    def __init__(self, namespace: str, agent: str | None, thread: str | None, data_dir: Path | None) -> None:
-        self._namespace, self._agent, self._thread, self._data_dir = namespace, agent, thread, data_dir
+    def __init__(self, namespace: str, layer: Layer, data_dir: Path | None) -> None:
+        self._namespace, self._layer, self._data_dir = namespace, layer, data_dir
         self._grant: Grant | None = None
         self._lock = threading.Lock()
 
@@ -45,22 +46,27 @@ class Access:
             )
         if not {"*", self._namespace} & set(me["namespaces"]):
             raise Forbidden(f"The key is not for the namespace {self._namespace!r}. Name one that it is for.")
-        agent = self._agent or me["agent"]
-        key, file = (found.key, None) if me["role"] == Role.AGENT else self._kept_key(found, me, agent)
-        beliefs = Beliefs(self._namespace, agent=agent, thread=self._thread, key=key, data_dir=self._data_dir)
+        pin = Layer(self._layer.agent or me["agent"], user=self._layer.user or me["user"])
+        key, file = (found.key, None) if me["role"] == Role.AGENT else self._kept_key(found, me, pin)
+        layer = pin._replace(thread=self._layer.thread)._asdict()
+        beliefs = Beliefs(self._namespace, **layer, key=key, data_dir=self._data_dir)
         return Grant(beliefs, discovery.Endpoint(found.url, key), file)
 
-    def _kept_key(
-        self, found: discovery.Endpoint, owner: dict[str, Any], agent: str | None
-    ) -> tuple[str, Path]:
+    def _kept_key(self, found: discovery.Endpoint, owner: dict[str, Any], pin: Layer) -> tuple[str, Path]:
         """The same key each time, because an AGENT may take back only what its own key wrote."""
         folder = DataDir(self._data_dir)
-        file = folder.path / "mcp" / f"{fingerprint(found.key, self._namespace, agent)}.key"
+        names = (pin.agent,) if pin.user is None else (pin.agent, pin.user)
+        file = folder.path / "mcp" / f"{fingerprint(found.key, self._namespace, *names)}.key"
         with folder.lock("mcp", wait=True):
             key = file.read_text("utf-8", "replace").strip() if file.exists() else ""
             if not _is_agent_key(found.url, key):
                 clearance = min(Sensitivity(owner["clearance"]), Sensitivity.INTERNAL, key=lambda s: s.rank)
-                wanted = {"namespaces": [self._namespace], "agent": agent, "clearance": clearance}
+                wanted = {
+                    "namespaces": [self._namespace],
+                    "agent": pin.agent,
+                    "user": pin.user,
+                    "clearance": clearance,
+                }
                 with Transport(found.url, found.key) as server:
                     key = server.call("issue_key", name="mcp", role=Role.AGENT, **wanted)["createKey"][
                         "secret"

@@ -53,8 +53,9 @@ def sight_parameters(sight: Sight) -> dict[str, Any]:
     return {
         "sensitivities": sight.sensitivities,
         "access": sight.listed,
-        "places": sight.layers and [[agent or "", thread or ""] for agent, thread in sight.layers],
+        "places": sight.layers and [[name or "" for name in layer] for layer in sight.layers],
         "pinned": sight.key.agent,
+        "pinnedUser": sight.key.user,
     }
 
 

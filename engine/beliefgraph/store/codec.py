@@ -25,7 +25,7 @@ Reader = Callable[[Any], Any]
 @lru_cache(maxsize=4096)
 def layer_key(namespace: str, layer: Layer) -> str:
     """Letters and digits, ending in a digit, so that the full-text index neither splits nor stems it."""
-    return f"l{fingerprint(namespace, *layer)}0"
+    return f"l{fingerprint(namespace, *layer.hashed)}0"
 
 
 def moment(value: Any) -> datetime:

@@ -48,6 +48,7 @@ def _decode(properties: Mapping[str, Any]) -> StoredKey:
         role=Role(properties["role"]),
         namespaces=tuple(properties["namespaces"]),
         agent=properties.get("agent"),
+        user=properties.get("user"),
         clearance=Sensitivity(properties["clearance"]),
     )
     revoked_at = properties.get("revokedAt")

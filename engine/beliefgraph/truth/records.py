@@ -82,6 +82,7 @@ class Record:
 
     id: str
     agent: str | None = None
+    user: str | None = None
     thread: str | None = None
     sensitivity: Sensitivity = Sensitivity.INTERNAL
     seq: int = 0
@@ -101,7 +102,7 @@ class Record:
 
     @property
     def layer(self) -> Layer:
-        return Layer(self.agent, self.thread)
+        return Layer(self.agent, self.thread, self.user)
 
     def edges(self) -> Iterator[Arrow]:
         return iter(())

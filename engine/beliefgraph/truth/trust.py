@@ -48,8 +48,11 @@ class Learned(Record):
     # The agents in whose layers those records lie, with "" for a thread that has none.
     drawn_from: tuple[str, ...] = derived(())
 
-    def open_to(self, pinned_to: str | None) -> bool:
-        return pinned_to is None or all(agent == pinned_to for agent in self.drawn_from)
+    def open_to(self, agent: str | None, user: str | None) -> bool:
+        """Whether a key that is pinned so may see it. It isn't known which users it was drawn from."""
+        if user is not None:
+            return not self.drawn_from
+        return agent is None or all(name == agent for name in self.drawn_from)
 
 
 @dataclass(kw_only=True)

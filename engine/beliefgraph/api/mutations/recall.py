@@ -7,7 +7,7 @@ import strawberry
 from beliefgraph.api.deltas import Delta
 from beliefgraph.api.fields import Info, about, resolver
 from beliefgraph.api.inputs import How, Namespace, Scope, SourceName, Where, Why, write
-from beliefgraph.kernel.commands.erasure import Erase, EraseLayer, EraseSource, EraseSubject
+from beliefgraph.kernel.commands.erasure import Erase, EraseLayer, EraseSource, EraseSubject, EraseUser
 from beliefgraph.kernel.commands.sources import QuarantineSource, ReleaseSource
 
 
@@ -40,7 +40,9 @@ class RecallMutations:
         self,
         info: Info,
         scope: Where,
-        ids: Annotated[list[strawberry.ID], about("Records of the scope's layer, or of layers inside it.")],
+        ids: Annotated[
+            list[strawberry.ID], about("Records of the scope's layer, its user's, or one inside it.")
+        ],
         options: How = None,
     ) -> Delta:
         return Delta.of(info, write(info, scope, Erase.parse(ids=ids), options))
@@ -66,12 +68,30 @@ class RecallMutations:
         thread: Annotated[str, about("The thread.")],
         agent: Annotated[str | None, about("The thread's agent, if it has one.")] = None,
         options: How = None,
+        user: Annotated[str | None, about("The thread's user, if it has one.")] = None,
     ) -> Delta:
-        return Delta.of(
-            info, write(info, Scope(namespace=namespace, agent=agent, thread=thread), EraseLayer(), options)
-        )
+        scope = Scope(namespace=namespace, agent=agent, user=user, thread=thread)
+        return Delta.of(info, write(info, scope, EraseLayer(), options))
 
-    @resolver("Erases everything in an agent's layer and its threads. OWNER.")
+    @resolver("Erases a user's layer under every agent, with their threads. OWNER.")
+    def erase_user(
+        self, info: Info, namespace: Namespace, user: Annotated[str, about("The user.")], options: How = None
+    ) -> Delta:
+        return Delta.of(info, write(info, Scope(namespace=namespace, user=user), EraseUser(), options))
+
+    @resolver("Erases the scope's layer. OWNER.")
+    def erase_layer(
+        self,
+        info: Info,
+        scope: Where,
+        recursive: Annotated[
+            bool, about("The layers inside it too. Otherwise it is BAD_INPUT if they hold anything.")
+        ] = False,
+        options: How = None,
+    ) -> Delta:
+        return Delta.of(info, write(info, scope, EraseLayer(recursive=recursive), options))
+
+    @resolver("Erases everything in an agent's layer, with its users and threads. OWNER.")
     def erase_agent(
         self,
         info: Info,

@@ -9,6 +9,7 @@ from beliefgraph.api.fields import Info, Row, about, described, resolver
 from beliefgraph.api.inputs import Namespace, scope_of
 from beliefgraph.api.nodes import Layer
 from beliefgraph.api.paging import After, First, Page, Window, listing, page_of
+from beliefgraph.base.scope import NESTING
 from beliefgraph.engine.auditing import audit_namespace
 from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.catalogue import Selection
@@ -54,9 +55,9 @@ class NamespaceQueries:
         window = Window.of(first, after)
         reader = _whole(info, namespace, window)
         layers = sorted(
-            reader.catalogue.occupied_layers(), key=lambda layer: (layer.agent or "", layer.thread or "")
+            reader.catalogue.occupied_layers(), key=lambda layer: [getattr(layer, n) or "" for n in NESTING]
         )
-        found = [Layer(namespace=namespace, agent=agent, thread=thread) for agent, thread in layers]
+        found = [Layer.of(namespace, layer) for layer in layers]
         return page_of(found, window, reader.snapshot.seq, list)
 
     @resolver("The declared predicates.")

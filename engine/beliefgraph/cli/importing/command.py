@@ -19,6 +19,7 @@ from beliefgraph.cli.options import (
     Namespace,
     QualityOption,
     Thread,
+    User,
 )
 from beliefgraph.cli.registries.report import report_lines, result_of
 
@@ -38,6 +39,7 @@ def import_file(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Its format is told by its content.")],
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     quality: QualityOption = None,
     dry_run: DryRun = False,
@@ -69,7 +71,7 @@ def import_file(
     for option, value in (given | {"--source": source is not None, "--zone": zone is not None}).items():
         if value and option not in _OPTIONS[kind]:
             raise BadInput(f"{file} is {kind}, for which there is no {option}. Leave it out.")
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     if kind == "a transcript":
         from beliefgraph.cli.transcripts.importing import import_transcript
 

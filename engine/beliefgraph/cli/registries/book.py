@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.cli import options, output
-from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
+from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread, User
 
 if TYPE_CHECKING:
     from beliefgraph.base.transport import Transport
@@ -51,13 +51,14 @@ class Book:
         self,
         namespace: Namespace = DEFAULT_NAMESPACE,
         agent: Agent = None,
+        user: User = None,
         thread: Thread = None,
         data_dir: DataDirectory = None,
         quiet: Quiet = False,
         as_json: AsJson = False,
     ) -> None:
         self.namespace = namespace
-        self.scope = options.scope(namespace, agent, thread)
+        self.scope = options.scope(namespace, agent, user, thread)
         self.closing = ExitStack()
         self._data_dir, self._quiet, self._as_json = data_dir, quiet, as_json
 

@@ -12,7 +12,7 @@ from beliefgraph.base.errors import BadInput, LimitExceeded, Unavailable
 from beliefgraph.base.phrases import counted
 from beliefgraph.base.vocabulary import Quality, Sensitivity
 from beliefgraph.cli import options, output
-from beliefgraph.cli.options import Agent, AsJson, DataDirectory, DryRun, Namespace, Thread
+from beliefgraph.cli.options import Agent, AsJson, DataDirectory, DryRun, Namespace, Thread, User
 
 commands = typer.Typer()
 
@@ -44,6 +44,7 @@ def observe(
     ] = None,
     namespace: Namespace = options.DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     dry_run: DryRun = False,
     data_dir: DataDirectory = None,
@@ -63,7 +64,7 @@ def observe(
         "observedAt": options.moment("--observed-at", observed_at),
         "sensitivity": sensitivity,
     }
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as transport:
         reply = transport.call("observe", scope=scope, observation=observation, options={"dryRun": dry_run})
     _show(reply["observe"], dry_run, as_json)
@@ -74,13 +75,14 @@ def extract(
     id: Annotated[str | None, typer.Argument(help="The observation. Without it, they are listed.")] = None,
     namespace: Namespace = options.DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     dry_run: DryRun = False,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
     """Retry an observation whose extraction failed or was cut short."""
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as transport:
         if id is not None:
             reply = transport.call("retry_extraction", scope=scope, id=id, options={"dryRun": dry_run})

@@ -119,6 +119,6 @@ def catch_up(
     from beliefgraph.cli.transcripts.sending import Sender
 
     with options.connect() as transport:
-        sender = Sender(transport, path, options.scope(namespace, None, thread), project, follow=True)
+        sender = Sender(transport, path, options.scope(namespace, thread=thread), project, follow=True)
         added = sender.catch_up(f"claude-code:{thread}", sys.stdin.read().split())
     output.show({"added": added}, f"Events added: {added:,}.", as_json)

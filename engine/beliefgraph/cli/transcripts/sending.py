@@ -42,7 +42,7 @@ class Sender:
     def stored(self, keys: Collection[str] = ()) -> dict[str, Any] | None:
         """The transcript of the scope's own layer, with those of `keys` that it lacks."""
         found = self._transport.call("transcript", scope=self._scope, keys=list(keys))["transcript"]
-        layer = {name: self._scope.get(name) for name in ("agent", "thread")}
+        layer = {name: self._scope.get(name) for name in ("agent", "user", "thread")}
         return found if found and found["scope"] == layer else None
 
     def send_new(self) -> int:

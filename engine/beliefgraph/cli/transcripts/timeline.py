@@ -6,7 +6,7 @@ import typer
 
 from beliefgraph.base.errors import NotFound
 from beliefgraph.cli import lookup, options, output
-from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread
+from beliefgraph.cli.options import DEFAULT_NAMESPACE, Agent, AsJson, DataDirectory, Namespace, Thread, User
 
 commands = typer.Typer()
 
@@ -19,12 +19,13 @@ def timeline(
     ] = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
+    user: User = None,
     thread: Thread = None,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a transcript's beliefs rising and falling, turn by turn."""
-    scope = options.scope(namespace, agent, thread)
+    scope = options.scope(namespace, agent, user, thread)
     reply: lookup.Reply = {}
     with options.connect(data_dir) as transport:
 

@@ -81,8 +81,9 @@ function report(error, place) {
       missing && place?.past && h("a.button", { href: changed({ at: null }) }, "Look at now"),
       missing &&
         !place?.layers &&
-        !me.agent &&
-        h("a.button", { href: changed({ layer: null, agent: null, thread: null }) }, "Look in all layers"),
+        !(me.agent || me.user) &&
+        !me.user &&
+        h("a.button", { href: changed({ layer: null, agent: null, user: null, thread: null }) }, "Look in all layers"),
       !missing && h("button", { onclick: draw }, "Try again"),
     ),
   );

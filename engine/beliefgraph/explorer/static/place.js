@@ -25,10 +25,11 @@ export async function locate(me) {
   const past = /^\d+$/.test(params.at ?? "") && Number(params.at) < head;
   const seq = past ? Number(params.at) : head;
 
-  const named = Boolean(params.layer || params.agent || params.thread);
-  const scope = { namespace: params.ns, agent: named ? params.agent : me.agent, thread: params.thread };
-  // A key that is pinned to an agent may not read all layers.
-  const layers = named || me.agent ? null : ["ALL"];
+  const named = Boolean(params.layer || params.agent || params.user || params.thread);
+  const { agent, user } = named ? params : me;
+  const scope = { namespace: params.ns, agent, user, thread: params.thread };
+  // A key that is pinned may not read all layers.
+  const layers = named || me.agent || me.user ? null : ["ALL"];
   const asOf = past ? { seq } : null;
   return {
     ...{ me, view, params, namespaces, head, seq, past, scope, layers },

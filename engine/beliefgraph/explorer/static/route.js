@@ -1,7 +1,7 @@
 // Everything that a page shows is in its address, as `#/view?name=value`, so any view can be linked to.
 
 // These follow the reader from view to view.
-const CARRIED = ["ns", "layer", "agent", "thread", "at"];
+const CARRIED = ["ns", "layer", "agent", "user", "thread", "at"];
 
 export function current() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);

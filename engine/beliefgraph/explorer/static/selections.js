@@ -6,7 +6,7 @@ export const PAGING = "$first: Int!, $after: String";
 export const PAGED = "first: $first, after: $after";
 export const PAGE = "totalCount pageInfo { hasNextPage endCursor }";
 
-export const LAYER = "scope { namespace agent thread }";
+export const LAYER = "scope { namespace agent user thread }";
 export const BELIEF = "id text truth holds freshness security retrieval disputed closed";
 export const EVIDENCE = "id source quality stance excerpt observedAt withdrawn counts freshness";
 export const DECISION = "id question choice undermined movedOn";

@@ -8,12 +8,12 @@ import { HERE, PLACE } from "./selections.js";
 import { layerName, number } from "./words.js";
 
 const OVERVIEW = `query($namespace: String!, ${PLACE}) {
-  scopes(namespace: $namespace, first: 1000) { nodes { agent thread } }
+  scopes(namespace: $namespace, first: 1000) { nodes { agent user thread } }
   approvals: pendingApprovals(${HERE}, first: 0) { totalCount }
   conflicts(${HERE}, open: true, first: 0) { totalCount }
 }`;
 const ALL_LAYERS = ["{}", "All layers"];
-const NO_LAYER = { layer: null, agent: null, thread: null };
+const NO_LAYER = { layer: null, agent: null, user: null, thread: null };
 
 /** Sets a menu's options, unless they are the same, since that would close it in the reader's hand. */
 function offer(select, options, chosen) {
@@ -28,9 +28,9 @@ function offer(select, options, chosen) {
   select.value = chosen;
 }
 
-function layerOption({ agent, thread }) {
-  const params = agent || thread ? { agent: agent ?? null, thread: thread ?? null } : { layer: "space" };
-  return [JSON.stringify(params), layerName({ agent, thread }) || "Space only"];
+function layerOption({ agent = null, user = null, thread = null }) {
+  const name = layerName({ agent, user, thread });
+  return [JSON.stringify(name ? { agent, user, thread } : { layer: "space" }), name || "Space only"];
 }
 
 export function topbar(me, tabs, status) {
@@ -81,7 +81,7 @@ export function topbar(me, tabs, status) {
     const data = await place.ask(OVERVIEW);
     const chosen = place.layers ? ALL_LAYERS : layerOption(place.scope);
     const options = new Map([
-      ...(me.agent ? [] : [ALL_LAYERS]),
+      ...(me.agent || me.user ? [] : [ALL_LAYERS]),
       ...data.scopes.nodes.map(layerOption),
       chosen,
     ]);

@@ -8,8 +8,8 @@ export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one
 export const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1).trimEnd()}…` : text);
 export const moment = (time) =>
   new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
-export const layerName = ({ agent, thread }) =>
-  [agent && `agent ${agent}`, thread && `thread ${thread}`].filter(Boolean).join(" · ");
+export const layerName = ({ agent, user, thread }) =>
+  [agent && `agent ${agent}`, user && `user ${user}`, thread && `thread ${thread}`].filter(Boolean).join(" · ");
 
 export const AXES = {
   truth: ["SUPPORTED", "UNVERIFIED", "CONTESTED", "RETRACTED", "SUPERSEDED", "CONTRADICTED", "UNSUPPORTED"],

@@ -15,7 +15,8 @@ L = TypeVar("L", bound=Learned)
 
 
 def _open(reader: Reader, records: Iterable[L]) -> list[L]:
-    return [record for record in reader.shown(records) if record.open_to(reader.sight.key.agent)]
+    key = reader.sight.key
+    return [record for record in reader.shown(records) if record.open_to(key.agent, key.user)]
 
 
 def learned(reader: Reader, selection: Selection[L]) -> list[L]:

@@ -30,7 +30,7 @@ _OF_CLAIMS: dict[str, Callable[[Claim], object]] = {
             claim.sensitivity.rank > Sensitivity.INTERNAL.rank or claim.access is not Retrieval.NORMAL
         )
     ),
-    "Agents and threads are merged into one registry": lambda claim: claim.agent or claim.thread,
+    "Agents, users and threads are merged into one registry": lambda claim: any(claim.layer),
 }
 
 

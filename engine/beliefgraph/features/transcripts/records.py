@@ -65,7 +65,7 @@ class BeliefType(StrEnum):
 
 def place_of(layer: Layer) -> str:
     """What the transcripts of one layer share."""
-    return fingerprint(*layer)
+    return fingerprint(*layer.hashed)
 
 
 def event_identity(transcript: str, key: str) -> str:

@@ -75,7 +75,8 @@ class Erase(Erasure):
             )
         records = [draft.reachable(id, Record) for id in self.ids]
         for record in records:
-            if not record.layer.sees(draft.layer):
+            is_users = record.user is not None and record.layer == draft.layer.without_thread
+            if not is_users and not record.layer.sees(draft.layer):
                 draft.own(record.id, Record)
         return _erase(draft, records)
 
@@ -102,17 +103,34 @@ class EraseSubject(Erasure):
 
 
 class EraseLayer(Erasure):
-    """Erases the scope's layer and those inside it: a thread, an agent, or with neither, the namespace."""
+    """Erases the scope's layer and those inside it. The space has the whole namespace inside it."""
+
+    recursive: bool = True
+
+    def takes(self, layer: Layer, scope: Layer) -> bool:
+        return layer.sees(scope)
 
     def apply(self, draft: Draft) -> Result:
-        layers = [layer for layer in draft.stored.layers() if layer.sees(draft.layer)]
+        layers = [layer for layer in draft.stored.layers() if self.takes(layer, draft.layer)]
         records = draft.take(draft.stored.within(layers))
         if not any(map(draft.sees, records)):
             raise NotFound(
                 f"There is nothing in {draft.layer} of this namespace. "
-                "Check the names with `scopes`: a thread that has an agent needs that agent too."
+                "Check the names with `scopes`: a thread that has an agent or a user needs those too."
+            )
+        if not self.recursive and any(not r.erased and r.layer != draft.layer for r in records):
+            raise BadInput(
+                f"Nothing was erased: {draft.layer} has narrower layers that hold something. "
+                "Name the user or thread that you mean or, to erase them all, set recursive."
             )
         return _erase(draft, [record for record in records if not isinstance(record, _WORDLESS)])
+
+
+class EraseUser(EraseLayer):
+    """Erases the layers of the scope's user, under every agent."""
+
+    def takes(self, layer: Layer, scope: Layer) -> bool:
+        return layer.user == scope.user
 
 
 def _with_conclusions(draft: Draft, claims: Collection[Claim]) -> list[Claim]:

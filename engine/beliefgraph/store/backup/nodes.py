@@ -104,7 +104,7 @@ class Checker:
         return line
 
     def _layer(self, properties: Properties) -> None:
-        layer = Layer(properties.get("agent"), properties.get("thread"))
+        layer = Layer(*map(properties.get, Layer._fields))
         if properties["key"] != codec.layer_key(self._header.namespace, layer):
             raise Unfit("it is a layer of another namespace")
         key = self._layers[properties["key"]] = codec.layer_key(self._namespace, layer)

@@ -115,7 +115,7 @@ export function slicePanel() {
     const [{ slice }, ...replies] = await Promise.all([ask(SLICE, asked), ...requests]);
     const omissions = replies.flatMap((reply) => reply.omissions);
     const used = `${number(slice.tokens)} of ${count(asked.budget, "token")}`;
-    const mixed = layers && listed.some(({ scope }) => scope.agent || scope.thread);
+    const mixed = layers && listed.some(({ scope }) => scope.agent || scope.user || scope.thread);
     fill(
       result,
       sliceText(slice.text),

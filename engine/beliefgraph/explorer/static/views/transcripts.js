@@ -9,7 +9,7 @@ import { count, layerName, plain, tone } from "../words.js";
 import { sliceText } from "./slice.js";
 
 const LAYERS =
-  "query($namespace: String!) { scopes(namespace: $namespace, first: 100) { nodes { namespace agent thread } } }";
+  "query($namespace: String!) { scopes(namespace: $namespace, first: 100) { nodes { namespace agent user thread } } }";
 const TIMELINE = `query($scope: Scope!, $asOf: AsOf, ${PAGING}) {
   page: timeline(scope: $scope, asOf: $asOf, ${PAGED}) { ${PAGE} nodes { truth rose fell belief { id type text } } }
 }`;
