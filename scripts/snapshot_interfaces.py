@@ -132,7 +132,7 @@ def commands(command: Any = None, path: str = "beliefgraph") -> Facts:
 
 
 def routes() -> Facts:
-    listed: list[Any] = application(Mock()).routes
+    listed: list[Any] = application(Mock(features=())).routes
     for route in listed:
         for method in sorted(getattr(route, "methods", None) or ["WEBSOCKET"]):
             yield f"{method} {route.path}", "route"

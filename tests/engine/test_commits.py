@@ -8,8 +8,7 @@ from neo4j.exceptions import IncompleteCommit
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import Unavailable
-from beliefgraph.store import batches, database, migrations
-from beliefgraph.store.writer import Writer
+from beliefgraph.store import batches, database, migrations, stages
 from tests.support.api import Refused, derived, fact, seen
 
 
@@ -167,15 +166,15 @@ def test_readers_never_see_half_a_cascade(api, monkeypatch, rows):
 def test_a_staged_commit_that_is_cut_off_stays_unseen_until_the_next_writer_finishes_it(api, monkeypatch):
     api.claim(*fan(100))
     monkeypatch.setattr(batches, "BATCH_ROWS", 100)
-    next_stage, stages = Writer._next_stage, iter(range(2))
+    next_stage, allowed = stages._next_stage, iter(range(2))
 
-    def two_stages_only(writer, namespace):
-        if namespace == api.namespace and next(stages, None) is None:
+    def two_stages_only(database, namespace):
+        if namespace == api.namespace and next(allowed, None) is None:
             raise Unavailable("cut off")
-        return next_stage(writer, namespace)
+        return next_stage(database, namespace)
 
     with monkeypatch.context() as cut:
-        cut.setattr(Writer, "_next_stage", two_stages_only)
+        cut.setattr(stages, "_next_stage", two_stages_only)
         with pytest.raises(Refused, match="UNAVAILABLE"):
             api.call("retract", id="root")
         assert (head(api), set(api.truths(filter={"holds": True}).values()), len(api.truths())) == (

@@ -11,11 +11,10 @@ import pytest
 
 from beliefgraph.base.errors import Unavailable
 from beliefgraph.base.scope import SPACE
-from beliefgraph.store import batches, codec
+from beliefgraph.store import batches, codec, stages
 from beliefgraph.store.backup import copying, file, restoring
 from beliefgraph.store.database import Database
 from beliefgraph.store.embeddings import Embeddings
-from beliefgraph.store.writer import Writer
 from tests.store.keeping import graphs, story
 from tests.store.keeping.graphs import graph, lose
 from tests.support.api import Api, Refused, derived, fact
@@ -145,17 +144,17 @@ def test_what_moves_on_or_is_erased_during_a_backup_is_in_it_as_it_ends(api, cli
 def test_a_backup_finishes_a_commit_that_was_cut_off_between_its_stages(api, cli, path, other, monkeypatch):
     api.claim(fact("root"), *(derived(f"d{n}", "root") for n in range(30)))
     monkeypatch.setattr(batches, "BATCH_ROWS", 30)
-    next_stage, allowed = Writer._next_stage, iter(range(2))
+    next_stage, allowed = stages._next_stage, iter(range(2))
 
-    def two_stages_only(writer, namespace):
+    def two_stages_only(database, namespace):
         if namespace == api.namespace and next(allowed, None) is None:
             raise Unavailable("cut off")
-        return next_stage(writer, namespace)
+        return next_stage(database, namespace)
 
-    monkeypatch.setattr(Writer, "_next_stage", two_stages_only)
+    monkeypatch.setattr(stages, "_next_stage", two_stages_only)
     with pytest.raises(Refused, match="UNAVAILABLE"):
         api.call("retract", id="root")
-    meanwhile(api, monkeypatch, lambda: monkeypatch.setattr(Writer, "_next_stage", next_stage))
+    meanwhile(api, monkeypatch, lambda: monkeypatch.setattr(stages, "_next_stage", next_stage))
     assert cli.json("backup", path)["seq"] == 2
     cli.text("restore", path, "-n", other.namespace)
     assert (head(other), other.lines()) == (head(api), [])
