@@ -35,7 +35,7 @@ lint: $(DEV) $(SEMANTIC) ## Check style, format and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(DEV) $(SEMANTIC) ## Time the engine beside bare Cypher and peers, and rewrite docs/benchmarks.md
+bench: $(DEV) $(SEMANTIC) ## Time the engine beside bare Cypher and peers, and rewrite docs/measurements.md
 	$(BIN)/python -m benchmarks.speed $(or $(ARGS),--docs docs)
 
 generate: $(DEV) ## Rewrite graphql/schema.graphql and the generated pages of docs/

@@ -14,15 +14,16 @@ from beliefgraph.cli.app import GROUPS, build
 PAGE = Path(__file__).parent.parent / "docs" / "cli.md"
 # An option that this many commands take, with the same meaning, is described once.
 _SHARED_BY = 5
-_HEAD = "| Argument or option | Meaning |\n|---|---|"
 _INTRODUCTION = """\
 # Command line
 
 <!-- Made from the commands' help by scripts/generate_cli_docs.py. -->
 
-Commands use the server that `BELIEFGRAPH_URL` and `BELIEFGRAPH_KEY` name. Without those they find the local
-server, or start it. Results go to stdout, and notes and errors to stderr. A command that fails exits with 1.
-[Operations](operations.md) has the settings."""
+`beliefgraph COMMAND --help` explains each option. Results go to stdout, and notes and errors to stderr.
+A command that fails exits with 1, or 2 for a usage error. With `--json` it prints
+`{"error": {"code": ..., "message": ...}}` on stdout. [Operations](operations.md#settings) has the settings.
+
+Many commands share these options, which are not repeated below:"""
 
 
 def _leaves(command: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -41,38 +42,19 @@ def _prose(text: str) -> str:
     return "".join(parts)
 
 
-def _spelling(parameter: Any) -> str:
-    if parameter.param_type_name == "argument":
-        return parameter.metavar or parameter.name.upper()
-    names = ", ".join((*parameter.opts, *parameter.secondary_opts))
-    return names if parameter.is_flag else f"{names} {parameter.metavar or 'VALUE'}"
+def _parameters(command: Any, kind: str) -> list[Any]:
+    return [each for each in command.params if each.param_type_name == kind and not each.hidden]
 
 
-def _row(parameter: Any) -> str:
-    words = [parameter.help or ""]
-    if parameter.required and parameter.param_type_name == "option":
-        words.append("Required.")
-    if parameter.default is not None and not isinstance(parameter.default, bool) and parameter.default != "":
-        words.append(f"Default: `{parameter.default}`.")
-    if parameter.envvar:
-        words.append(f"Also set by `{parameter.envvar}`.")
-    cells = (f"`{_spelling(parameter)}`", _prose(" ".join(" ".join(words).split())))
-    return "| {} | {} |".format(*(cell.replace("|", "\\|") for cell in cells))
+def _meaning(option: Any) -> str:
+    return f"- `{option.opts[0]}`: {_prose(' '.join((option.help or '').split()))}"
 
 
-def _parameters(command: Any) -> list[Any]:
-    return [parameter for parameter in command.params if not getattr(parameter, "hidden", False)]
-
-
-def _section(path: str, command: Any, shared: list[str]) -> Iterator[str]:
-    parameters = _parameters(command)
-    arguments = [_spelling(p) for p in parameters if p.param_type_name == "argument"]
-    yield f"### `{' '.join([path, *arguments])}`"
-    yield _prose(inspect.cleandoc(command.help))
-    if own := [row for row in map(_row, parameters) if row not in shared]:
-        yield "\n".join([_HEAD, *own])
-    if common := [f"`{p.opts[0]}`" for p in parameters if _row(p) in shared]:
-        yield f"Shared options: {', '.join(common)}."
+def _entry(path: str, command: Any, shared: list[str]) -> str:
+    arguments = (each.metavar or each.name.upper() for each in _parameters(command, "argument"))
+    options = (each.opts[0] for each in _parameters(command, "option") if _meaning(each) not in shared)
+    summary = " ".join(inspect.cleandoc(command.help).split("\n\n")[0].split())
+    return f"- `{' '.join([path, *arguments, *options])}`: {_prose(summary)}"
 
 
 def page() -> str:
@@ -81,18 +63,13 @@ def page() -> str:
     for name, command in root.commands.items():
         if not command.hidden:
             groups[command.rich_help_panel] += _leaves(command, name)
-    parameters = (p for group in groups.values() for _, command in group for p in _parameters(command))
-    uses = Counter(_row(p) for p in parameters if p.param_type_name == "option")
-    shared = [row for row, count in uses.most_common() if count >= _SHARED_BY]
+    commands = (command for group in groups.values() for _, command in group)
+    uses = Counter(_meaning(option) for command in commands for option in _parameters(command, "option"))
+    shared = [meaning for meaning, count in uses.most_common() if count >= _SHARED_BY]
 
-    index = ["| Group | Commands |", "|---|---|"]
+    blocks = [_INTRODUCTION, "\n".join(shared)]
     for heading, group in groups.items():
-        names = ", ".join(f"`{name}`" for name in dict.fromkeys(path.split()[0] for path, _ in group))
-        index.append(f"| [{heading}](#{heading.lower().replace(' ', '-')}) | {names} |")
-    blocks = [_INTRODUCTION, "\n".join(index), "## Shared options", "\n".join([_HEAD, *shared])]
-    for heading, group in groups.items():
-        blocks.append(f"## {heading}")
-        blocks += (block for path, command in group for block in _section(path, command, shared))
+        blocks += [f"## {heading}", "\n".join(_entry(path, command, shared) for path, command in group)]
     return "\n\n".join(blocks) + "\n"
 
 

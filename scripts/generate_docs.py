@@ -25,7 +25,7 @@ def standing_tables() -> str:
     return f"""\
 # Standing tables
 
-<!-- Made from core/axes.py by scripts/generate_docs.py. -->
+<!-- Made from truth/axes.py by scripts/generate_docs.py. -->
 
 Truth and freshness are computed. Security and retrieval are moved by callers: each cell below is the least
 [role](authority.md#roles) for that move. A dash is no move. Asking for one is BAD_INPUT, and the message

@@ -46,7 +46,7 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     add("--cascade", type=int, default=10_000, help="dependants in the cascade that runs beside slices")
     add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES, help="with no name, none")
     add("--peers-up-to", type=int, default=REAL, help="the largest size that peers are run at")
-    add("--docs", type=Path, help="a folder whose benchmarks.md and growth.svg get the results")
+    add("--docs", type=Path, help="a folder whose measurements.md and growth.svg get the results")
     add("--samples", type=Path, help="a file that gets every timing, as JSON, after each stage")
     add("--from-samples", type=Path, help="measure nothing, and report from such a file")
     options = parser.parse_args(arguments)

@@ -7,13 +7,15 @@ SMALL = """--sizes 50 100 --rounds 1 --revisions 12 --namespaces 2 --cascade 20 
 --warm-up 0 --observations 0 --peers"""
 
 
-def test_a_small_run_reports_every_kind_of_work(neo4j, monkeypatch, tmp_path):
+def test_a_small_run_reports_every_kind_of_work(neo4j, monkeypatch, tmp_path, capsys):
     for name, value in neo4j.as_environment().items():
         monkeypatch.setenv(name, value)
-    page = tmp_path / "benchmarks.md"
+    page = tmp_path / "measurements.md"
     page.write_text("Before.\n<!-- results -->\nOld.\n<!-- end of results -->\nAfter.\n")
     main([*SMALL.split(), "--docs", str(tmp_path)])
     text = page.read_text("utf-8")
-    assert all(text.count(f"| {work} |") == 2 for work in WORKS)
+    printed = capsys.readouterr().out
+    assert {(text.count(f"| {work} |"), printed.count(f"| {work} |")) for work in WORKS} == {(1, 2)}
+    assert ("Target" in printed, "Target" in text, "missed" in text) == (True, False, False)
     assert [word in text for word in ("Before.", "Old.", "After.")] == [True, False, True]
     assert "beliefgraph" in (tmp_path / "growth.svg").read_text("utf-8")
