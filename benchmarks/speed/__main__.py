@@ -20,7 +20,7 @@ from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
 from beliefgraph.views.models import Models
 from benchmarks.database import scratch_database
-from benchmarks.speed import load, machine, peers, report
+from benchmarks.speed import load, machine, page, peers, report
 from benchmarks.speed.corpus import Corpus, as_input
 from benchmarks.speed.floor import Floor
 from benchmarks.speed.graph import Graph, Rig
@@ -197,7 +197,7 @@ def main(arguments: list[str] | None = None) -> None:
         sheet = Sheet.load(options.from_samples) if options.from_samples else run(stack, options)
     print(report.markdown(sheet))
     if options.docs:
-        report.publish(sheet, options.docs)
+        page.publish(sheet, options.docs)
 
 
 if __name__ == "__main__":

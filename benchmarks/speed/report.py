@@ -73,9 +73,7 @@ def _against_peers(sheet: Sheet, sizes: list[int], titles: dict[str, str]) -> It
             if not theirs:
                 continue
             leads = {size: median / sheet.median(size, work) for size, median in theirs.items()}
-            cells = [
-                f"{number(theirs[n])} ({times(leads[n])})" if n in theirs else "not run" for n in sizes
-            ]
+            cells = [f"{number(theirs[n])} ({times(leads[n])})" if n in theirs else "not run" for n in sizes]
             verdicts = []
             if least := _OVER_PEER.get((work, name)):
                 target, lead = f"{least}\u00d7 at {sizes[-1]:,}", leads.get(sizes[-1])

@@ -6,7 +6,6 @@ def test_the_reference_is_fresh():
 
 
 def test_the_reference_has_subcommands_and_their_options():
-    section = page().partition("### `keys create NAME`")[2].partition("###")[0]
-    assert "`--role ROLE`" in section
-    assert "Default: `AGENT`." in section
-    assert "Shared options: `--data-dir`, `--json`." in section
+    (line,) = (line for line in page().splitlines() if line.startswith("- `keys create NAME "))
+    assert (" --role " in line, "--json" in line, "Make a key" in line) == (True, False, True)
+    assert "\n- `--json`: " in page()
