@@ -104,7 +104,7 @@ def _growth(sheet: Sheet, sizes: list[int], unstrained: int) -> Iterator[list[st
         strain = change(sheet, work, unstrained, STRAINED)
         yield [
             work,
-            *map(_number, medians),
+            *map(number, medians),
             grown,
             number(strained),
             _verdict(times(strain), strain <= _GROWTH),
