@@ -19,12 +19,12 @@ OLDEST = datetime.min.replace(tzinfo=UTC)
 UNDEFINED = ("undefined",)
 
 
-def evaluate(claims, conflicts, retracted, single_valued, now):
+def evaluate(claims, conflicts, retracted, single_valued, now, unopposed=()):
     """The name of each claim's truth, by id.
 
     `claims` are dicts shaped like ClaimInput, one for each id, with `observedAt` as a datetime or ISO text.
     `conflicts` are `{"claims": [...], "by": role}`, `retracted` maps an id to the role that retracted it,
-    and `single_valued` holds predicates.
+    and `single_valued` holds predicates. Nothing puts the ids in `unopposed` out.
     """
     rules = [(UNDEFINED, [], [UNDEFINED])]
     for level in SEES:
@@ -33,6 +33,7 @@ def evaluate(claims, conflicts, retracted, single_valued, now):
             rules += _fact_rules(level, claim, rivals, retracted, now)
             rules += _standing_rules(level, claim, now)
             rules += _opposition_rules(level, claim, rivals, conflicts, claims, now)
+    rules = [rule for rule in rules if rule[0][0] != "out" or rule[0][2] not in unopposed]
     true, possible = _well_founded(rules)
     return {claim["id"]: _truth(claim["id"], true, possible) for claim in claims}
 

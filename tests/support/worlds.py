@@ -32,10 +32,14 @@ class World:
         self.conflicts = list(conflicts)
         self.retracted = dict.fromkeys(retracted, "OWNER")
 
-    def expected(self, now):
-        return oracle.evaluate(
-            list(self.claims.values()), self.conflicts, self.retracted, {SINGLE_VALUED}, now
-        )
+    def expected(self, now, holds=(), fails=()):
+        retracted = self.retracted | dict.fromkeys(fails, "OWNER")
+        claims = copy.deepcopy(self.claims)
+        for id in holds:
+            retracted.pop(id, None)
+            check = {"source": "check", "quality": "TOOL_RESULT", "observedAt": now + timedelta(hours=1)}
+            claims[id]["evidence"] = [check]
+        return oracle.evaluate(list(claims.values()), self.conflicts, retracted, {SINGLE_VALUED}, now, holds)
 
     def records(self):
         """The world as `core` sees it, with no standing yet."""

@@ -24,9 +24,11 @@ from beliefgraph.base.vocabulary import (
     Verdict,
 )
 from beliefgraph.engine import LayerChoice
+from beliefgraph.kernel import supposing as kernel
 from beliefgraph.kernel.commands.base import Command
 from beliefgraph.store.writer import Receipt
 from beliefgraph.views.reader import Reader
+from beliefgraph.views.suppositions import supposing
 
 
 def optional(description: str) -> Any:
@@ -59,6 +61,15 @@ class AsOf:
     valid_at: datetime | None = optional(
         "What is believed to have been true at this time. It needs an id, ids or a subject."
     )
+
+
+@strawberry.input(
+    description="A supposition. The answer is what the same writes would give. Nothing is stored."
+)
+class Assuming:
+    holds: list[strawberry.ID] = many("These claims are SUPPORTED by a fresh check, whatever opposes them.")
+    fails: list[strawberry.ID] = many("These claims are as if retracted.")
+    without_sources: list[str] = many("These sources are as if quarantined.")
 
 
 @strawberry.input(description="How to carry out a write.")
@@ -188,6 +199,7 @@ class ActionFilter:
 Where = Annotated[Scope, about("The namespace and layer.")]
 Namespace = Annotated[str, about("The namespace.")]
 When = Annotated[AsOf | None, about("Read a past moment and not the present.")]
+If = Annotated[Assuming | None, about("Read the world as it would be if this were so.")]
 Layers = Annotated[list[LayerChoice] | None, about("Read only these layers of the scope, or ALL.")]
 How = Annotated[WriteOptions | None, about("Dry run, idempotency key and expected commit.")]
 Why = Annotated[str | None, about("Why. It is kept on the revision.")]
@@ -217,6 +229,10 @@ def view(
     info: Info, scope: Scope, as_of: AsOf | None, layers: list[LayerChoice] | None, see: Callable[[Reader], T]
 ) -> T:
     return info.context.view(scope_of(scope), inputs.AsOf.parse(as_of) if as_of else None, layers, see)
+
+
+def assume(reader: Reader, assuming: Assuming | None) -> Reader:
+    return supposing(reader, kernel.Assuming.parse(assuming)) if assuming else reader
 
 
 def write(info: Info, place: Scope | str, command: Command, options: WriteOptions | None) -> Receipt:

@@ -205,15 +205,27 @@ class Catalogue:
         self, ids: Collection[str], edges: Sequence[Edge], kind: type[Record], *, in_force: bool, by_id: bool
     ) -> dict[str, list[Neighbour]]:
         """The records that point at each id, oldest first. With `in_force`, withdrawn ones are left out."""
-        snapshot, sight = self._snapshot, self._sight
         rows = self._run(
             statement("read/neighbours", edges="|".join(edges)),
             ids=list(ids),
             types=codec.type_names(kind),
             inForce=in_force,
-            access=sight.named if by_id else sight.listed,
+            access=self._sight.named if by_id else self._sight.listed,
         )
         stored = {row["id"]: [Neighbour(*entry) for entry in row["found"]] for row in rows}
+        return self._with_drafted(stored, ids, edges, kind, in_force=in_force, by_id=by_id)
+
+    def _with_drafted(
+        self,
+        stored: Mapping[str, list[Neighbour]],
+        ids: Collection[str],
+        edges: Sequence[Edge],
+        kind: type[Record],
+        *,
+        in_force: bool,
+        by_id: bool,
+    ) -> dict[str, list[Neighbour]]:
+        snapshot, sight = self._snapshot, self._sight
         gone = {r.id for r in snapshot.commit.records if in_force and getattr(r, "withdrawn", False)}
         found = {}
         for id in ids:

@@ -30,13 +30,13 @@ class Derived(Snapshot):
 
     def __init__(self, base: Snapshot, seq: int, time: datetime) -> None:
         super().__init__(base.database, base.namespace, seq, time=time)
-        self._base = base
+        self.base = base
 
     def _convert(self, records: Collection[Record]) -> list[Record]:
         raise NotImplementedError
 
     def get(self, ids: Iterable[str], kind: type[R]) -> dict[str, R]:
-        converted: list[Any] = self._convert(self._base.get(ids, kind).values())
+        converted: list[Any] = self._convert(self.base.get(ids, kind).values())
         return {record.id: record for record in converted}
 
     def _convert_all(self, found: Mapping[str, list[Record]]) -> dict[str, list[Record]]:
@@ -46,13 +46,13 @@ class Derived(Snapshot):
     def pointing_at(
         self, ids: Collection[str], edges: tuple[Edge, ...], limit: int = UNLIMITED
     ) -> dict[str, list[Record]]:
-        return self._convert_all(self._base.pointing_at(ids, edges, limit))
+        return self._convert_all(self.base.pointing_at(ids, edges, limit))
 
     def grounds(self, ids: Collection[str]) -> dict[str, list[Record]]:
-        return self._convert_all(self._base.grounds(ids))
+        return self._convert_all(self.base.grounds(ids))
 
     def uses(self, ids: Collection[str], limit: int = UNLIMITED) -> dict[str, list[Record]]:
-        return self._convert_all(self._base.uses(ids, limit))
+        return self._convert_all(self.base.uses(ids, limit))
 
 
 class Rewound(Derived):
@@ -85,13 +85,13 @@ class ValidAt(Derived):
         self._recomputed: dict[str, Record] = {}
 
     def at(self, seq: int) -> Snapshot:
-        return ValidAt(self._base.at(seq), self.time)
+        return ValidAt(self.base.at(seq), self.time)
 
     def keep(self, record: Record) -> Record:
-        return self._base.keep(record)
+        return self.base.keep(record)
 
     def _observed(self, records: Collection[Record]) -> list[Record]:
-        cited = self._base.get(
+        cited = self.base.get(
             (r.evidence for r in records if isinstance(r, Warrant) and r.evidence), Evidence
         )
         sightings = (cited.get(r.evidence or "") if isinstance(r, Warrant) else r for r in records)
@@ -108,7 +108,7 @@ class ValidAt(Derived):
             member for record in unknown if isinstance(record, Conflict) for member in record.members
         )
         if claim_ids:
-            records_then = self._observed(upstream(self._base, claim_ids).values())
+            records_then = self._observed(upstream(self.base, claim_ids).values())
             self._recomputed |= recomputed(records_then, self.time)
         return [self._recomputed.get(record.id, record) for record in self._observed(records)]
 

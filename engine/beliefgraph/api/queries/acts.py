@@ -7,7 +7,18 @@ import strawberry
 
 from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.fields import Id, Info, Row, about, described, resolver
-from beliefgraph.api.inputs import ActionFilter, DecisionFilter, Layers, SourceName, When, Where, one, read
+from beliefgraph.api.inputs import (
+    ActionFilter,
+    DecisionFilter,
+    If,
+    Layers,
+    SourceName,
+    When,
+    Where,
+    assume,
+    one,
+    read,
+)
 from beliefgraph.api.nodes import Source
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.api.subgraphs import GraphNode
@@ -54,9 +65,9 @@ def _narrowed(
 class ActQueries:
     @resolver("One decision. Null if there is none that the key may see.")
     def decision(
-        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None
+        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None, assuming: If = None
     ) -> Decision | None:
-        reader = read(info, scope, as_of, layers)
+        reader = assume(read(info, scope, as_of, layers), assuming)
         return Decision.optional(reader, reader.one(id, records.Decision))
 
     @resolver("Decisions in the order in which they were made.")
@@ -79,9 +90,9 @@ class ActQueries:
 
     @resolver("One action. Null if there is none that the key may see.")
     def action(
-        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None
+        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None, assuming: If = None
     ) -> Action | None:
-        reader = read(info, scope, as_of, layers)
+        reader = assume(read(info, scope, as_of, layers), assuming)
         return Action.optional(reader, reader.one(id, records.Action))
 
     @resolver("Actions in the order in which they were proposed.")

@@ -6,7 +6,7 @@ import strawberry
 
 from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Id, Info, about, resolver
-from beliefgraph.api.inputs import BeliefFilter, Layers, When, Where, one, read, view
+from beliefgraph.api.inputs import BeliefFilter, If, Layers, When, Where, assume, one, read, view
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.api.revisions import Revision, revision_page
 from beliefgraph.api.slices import Slice
@@ -70,9 +70,13 @@ def _conflicts_under(reader: Reader, id: str) -> list[records.Conflict]:
 class BeliefQueries:
     @resolver("One belief. Null if there is none that the key may see.")
     def belief(
-        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None
+        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None, assuming: If = None
     ) -> Belief | None:
-        return view(info, scope, as_of, layers, lambda r: Belief.optional(r, r.one(id, records.Claim)))
+        def see(reader: Reader) -> Belief | None:
+            reader = assume(reader, assuming)
+            return Belief.optional(reader, reader.one(id, records.Claim))
+
+        return view(info, scope, as_of, layers, see)
 
     @resolver("Beliefs in the order of their creation, whether or not they hold.")
     def beliefs(
@@ -85,9 +89,10 @@ class BeliefQueries:
         as_of: When = None,
         layers: Layers = None,
         newest_first: NewestFirst = False,
+        assuming: If = None,
     ) -> Page[Belief]:
         window, filter = Window.of(first, after), filter or BeliefFilter()
-        reader, selection = window.pin(read(info, scope, as_of, layers)), _selection(filter)
+        reader, selection = assume(window.pin(read(info, scope, as_of, layers)), assuming), _selection(filter)
         reader.name(filter.ids or ())
         text = filter.text.strip() if filter.text else None
         if text and newest_first:
@@ -111,11 +116,17 @@ class BeliefQueries:
         as_of: When = None,
         layers: Layers = None,
         subjects: Annotated[list[str] | None, about("Only claims with one of these subjects.")] = None,
+        assuming: If = None,
     ) -> Slice:
         request = SliceRequest.parse(
             query=query, budget=budget, supported_only=supported_only, subjects=subjects
         )
-        return view(info, scope, as_of, layers, lambda reader: Slice.wrap(reader, [cut(reader, request)])[0])
+
+        def see(reader: Reader) -> Slice:
+            reader = assume(reader, assuming)
+            return Slice.wrap(reader, [cut(reader, request)])[0]
+
+        return view(info, scope, as_of, layers, see)
 
     @resolver("One conflict, in force or not.")
     def conflict(

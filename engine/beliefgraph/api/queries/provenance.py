@@ -8,7 +8,7 @@ import strawberry
 from beliefgraph.api.beliefs import Belief
 from beliefgraph.api.explanations import Explanation, WeakPoints
 from beliefgraph.api.fields import Id, Info, RowT, about, resolver
-from beliefgraph.api.inputs import Layers, When, Where, read
+from beliefgraph.api.inputs import If, Layers, When, Where, assume, read
 from beliefgraph.api.nodes import Source
 from beliefgraph.api.paging import Window
 from beliefgraph.api.queries.beliefs import Kinds
@@ -66,9 +66,9 @@ class ProvenanceQueries:
 
     @resolver("Why a claim holds or, down to the root cause, why it doesn't.")
     def explain(
-        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None
+        self, info: Info, scope: Where, id: Id, as_of: When = None, layers: Layers = None, assuming: If = None
     ) -> Explanation:
-        reader = read(info, scope, as_of, layers)
+        reader = assume(read(info, scope, as_of, layers), assuming)
         claim = reader.require(id, Claim)
         return Explanation.wrap(reader, [Explainer(reader, [claim.id]).explain(claim)])[0]
 

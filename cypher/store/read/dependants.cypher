@@ -1,0 +1,4 @@
+// One step of a cone.
+{{start_ids}}
+MATCH (n)<-[:{{dependence}}]-(dependant)
+RETURN collect(DISTINCT dependant.id) AS ids

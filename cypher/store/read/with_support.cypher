@@ -1,0 +1,2 @@
+{{start_ids}}
+{{with_support}}
