@@ -9,11 +9,13 @@ from typing import Self
 
 from anyio import CapacityLimiter, to_thread
 
+from beliefgraph.api.places import Place
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.engine import Engine
 
-# Of the process's 40 worker threads. A key's further requests wait for one of its own to end.
+# How many requests work at once. Further ones wait for one to end, or to step aside.
+_THREADS = 40
 THREADS_A_KEY = 24
 BODY_BYTES_A_KEY = 4 * limits.BODY_BYTES
 _THREADS_FOR_UNKNOWN_KEYS = 8
@@ -32,6 +34,7 @@ class Settings:
     max_key_requests: int = 256
     max_key_subscriptions: int = 200
     max_subscriptions: int = 1_000
+    max_request_seconds: int = 600
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -54,6 +57,9 @@ class Share:
         self.requests = self.subscriptions = self._body_bytes = 0
         # A token bucket that holds one second's requests.
         self._tokens, self._counted_at = float(settings.max_key_rate), time.monotonic()
+
+    def is_crowded(self) -> bool:
+        return self.requests > self._settings.max_key_requests * 3 // 4
 
     @contextmanager
     def request(self) -> Iterator[Callable[[int], None]]:
@@ -91,6 +97,7 @@ class Admission:
         self.settings = settings
         self.subscriptions = 0
         self._keys = engine.keys
+        self._threads = asyncio.Semaphore(_THREADS)
         self._shares: dict[str, Share] = {}
         # Apart from the worker threads, so that callers without a key can't take those.
         self.strangers = CapacityLimiter(_THREADS_FOR_UNKNOWN_KEYS)
@@ -102,6 +109,9 @@ class Admission:
         if key.id not in self._shares:
             self._shares[key.id] = Share(self.settings)
         return self._shares[key.id]
+
+    def place(self, share: Share) -> Place:
+        return Place((share.threads, self._threads), self.settings.max_request_seconds, share.is_crowded)
 
     @contextmanager
     def subscription(self, share: Share) -> Iterator[None]:

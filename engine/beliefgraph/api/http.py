@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import orjson
-from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -69,10 +69,9 @@ async def graphql(request: Request) -> Response:
         share = await admission.share(secret)
         with share.request() as hold:
             body, min_seq = await _body(request, hold), request.headers.get(MIN_SEQ, "0")
-            async with share.threads:
-                return await to_thread.run_sync(
-                    _answer, schema, engine, secret, body, min_seq, admission.settings
-                )
+            answer = partial(_answer, schema, engine, secret, body, min_seq, admission.settings)
+            # After the body, all that can arrive is word that the caller has gone.
+            return await admission.place(share).run(answer, request.receive)
     except BeliefGraphError as error:
         return refusal(error)
     except ClientDisconnect:
@@ -111,4 +110,7 @@ def _answer(
     for fault in result.errors:
         if isinstance(fault.original_error, Unauthenticated):
             return refusal(fault.original_error)
-    return json_response({"data": result.data, "errors": [fault.formatted for fault in result.errors]})
+    errors = [fault.formatted for fault in result.errors]
+    # The specification leaves `data` out when the request failed before any field ran.
+    began = result.data is not None or any(fault.path for fault in result.errors)
+    return json_response({"data": result.data, "errors": errors} if began else {"errors": errors})

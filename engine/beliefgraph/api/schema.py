@@ -8,7 +8,6 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 import strawberry
-from anyio import to_thread
 from graphql import GraphQLError, OperationType, get_operation_ast
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types import ExecutionContext, ExecutionResult, get_object_definition
@@ -108,9 +107,9 @@ class Schema(strawberry.Schema):
 
         async def admitted() -> ExecutionResult | tuple[Checked, Session]:
             with share.request():
-                async with share.threads:
-                    return await to_thread.run_sync(begin)
+                return await place.run(begin)
 
+        place = admission.place(share)
         try:
             # An operation that is ended can't stop its thread, which must stay counted until it is done.
             begun = await asyncio.shield(admitted())
@@ -125,6 +124,8 @@ class Schema(strawberry.Schema):
                         yield result
         except BeliefGraphError as error:
             yield PreExecutionError(data=None, errors=[as_graphql(error)])
+        finally:
+            place.call.gone = True
 
     def process_errors(
         self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None

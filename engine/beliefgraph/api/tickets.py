@@ -18,8 +18,8 @@ from beliefgraph.store import tickets
 async def _issue(request: Request, engine: Engine, secret: str) -> dict[str, Any]:
     share = await request.app.state.admission.share(secret, afresh=True)
     with share.request():
-        async with share.threads:
-            ticket = await to_thread.run_sync(tickets.issue, engine.database, secret, engine.clock())
+        issue = partial(tickets.issue, engine.database, secret, engine.clock())
+        ticket = await request.app.state.admission.place(share).run(issue)
     return {"ticket": ticket, "expiresInSeconds": int(tickets.LIFETIME.total_seconds())}
 
 

@@ -17,7 +17,7 @@ from beliefgraph.store.assumed import Assumed, Moved
 from beliefgraph.store.cluster import has_commit
 from beliefgraph.store.keys import stored_id
 from beliefgraph.store.snapshot import Snapshot, list_namespaces, read_head, seq_at
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writer import Check, Receipt
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.slice import SliceRequest, cut
@@ -111,8 +111,10 @@ class Session:
         self.key.require_read(scope.namespace, scope.layer)
         return Sight(self.key, self._layers(scope.layer, layers))
 
-    def write(self, scope: Scope, command: Command, options: WriteOptions | None = None) -> Receipt:
-        receipt = self.engine.writer.write(self.key, scope, command, options or WriteOptions())
+    def write(
+        self, scope: Scope, command: Command, options: WriteOptions | None = None, check: Check | None = None
+    ) -> Receipt:
+        receipt = self.engine.writer.write(self.key, scope, command, options or WriteOptions(), check)
         self._unverified_secret = None
         self._pins.pop(scope.namespace, None)
         if receipt.changed and not (options and options.dry_run):

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import neo4j
 
 # Not a setting: it is how `serve` tells its workers.
 _FOLDER = "_BELIEFGRAPH_NEO4J_FOLDER"
@@ -13,7 +16,8 @@ class Connection:
     uri: str
     username: str = "neo4j"
     password: str = field(default="", repr=False)
-    database: str = "neo4j"
+    database: str | None = None
+    """None is the user's home database."""
     folder: Path | None = None
     """Where the managed Neo4j keeps its files, so that a full disk can be told from other failures."""
 
@@ -26,8 +30,17 @@ class Connection:
             uri=environ["NEO4J_URI"],
             username=environ.get("NEO4J_USERNAME") or "neo4j",
             password=environ.get("NEO4J_PASSWORD", ""),
-            database=environ.get("NEO4J_DATABASE") or "neo4j",
+            database=environ.get("NEO4J_DATABASE") or None,
             folder=Path(environ[_FOLDER]) if environ.get(_FOLDER) else None,
+        )
+
+    def driver(self, **settings: Any) -> neo4j.Driver:
+        return neo4j.GraphDatabase.driver(
+            self.uri,
+            auth=(self.username, self.password),
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            **settings,
         )
 
     def as_environment(self) -> dict[str, str]:
@@ -35,6 +48,6 @@ class Connection:
             "NEO4J_URI": self.uri,
             "NEO4J_USERNAME": self.username,
             "NEO4J_PASSWORD": self.password,
-            "NEO4J_DATABASE": self.database,
+            "NEO4J_DATABASE": self.database or "",
             _FOLDER: str(self.folder or ""),
         }

@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
-from beliefgraph.base import private
+from beliefgraph.base import calls, private
 from beliefgraph.base.errors import BadInput, LimitExceeded, Unavailable
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.heads import Heads
+from beliefgraph.store.holders import Holders
 from beliefgraph.store.pulse import Pulse
 
 T = TypeVar("T")
@@ -26,6 +27,10 @@ _ELECTION_SECONDS = 40
 _CONNECT_SECONDS = 3
 _POOL_SECONDS = 10
 _TRANSACTION_SECONDS = 3_600
+_CONNECTIONS = 200
+# One has the lock and one is ready for it. The rest wait here, where they take no connection and can leave.
+_WRITES_A_NAMESPACE = 2
+_WRITES = 96
 # Only a routing driver raises these. Once no member answers, it raises ServiceUnavailable instead.
 _NO_LEADER = (exceptions.SessionExpired, exceptions.NotALeader, exceptions.ForbiddenOnReadOnlyDatabase)
 _PASSING = (*_NO_LEADER, exceptions.ServiceUnavailable, exceptions.TransientError)
@@ -62,14 +67,11 @@ class Database:
         self._connection = connection
         self.pulse = Pulse(connection)
         try:
-            self._driver = neo4j.GraphDatabase.driver(
-                connection.uri,
-                auth=(connection.username, connection.password),
+            self._driver = connection.driver(
+                max_connection_pool_size=_CONNECTIONS,
                 connection_timeout=_CONNECT_SECONDS,
                 connection_acquisition_timeout=_POOL_SECONDS,
                 connection_write_timeout=_POOL_SECONDS,
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
             )
         except (exceptions.ConfigurationError, ValueError) as error:
             raise BadInput(
@@ -78,6 +80,9 @@ class Database:
         # Shared by all sessions: a commit's number shows before its data, and only a bookmark waits for both.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self.heads = Heads()
+        self._holders = Holders(connection)
+        self._namespaces = calls.Lines(_WRITES_A_NAMESPACE, "A long write has the namespace's lock")
+        self._writes = calls.Lines(_WRITES, "Neo4j is finishing no writes")
 
     def close(self) -> None:
         self.pulse.stop()
@@ -89,13 +94,24 @@ class Database:
 
     def execute(self, cypher: str, /, **parameters: Any) -> Rows:
         """One writing statement in a transaction of its own. It must be safe to repeat."""
-        return self.retrying(lambda: self._run(neo4j.WRITE_ACCESS, cypher, parameters))
+
+        def write() -> Rows:
+            with calls.aside(), self._holders.writing() as metadata:
+                return self._run(neo4j.WRITE_ACCESS, neo4j.Query(cypher, metadata), parameters)
+
+        return self.retrying(write)
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        """Use it inside `retrying`."""
-        with self._session(neo4j.WRITE_ACCESS) as session:
-            transaction = session.begin_transaction(timeout=_TRANSACTION_SECONDS)
+    def transaction(self, locking: str | None = None) -> Iterator[Transaction]:
+        """Use it inside `retrying`. Name the namespace whose lock it will take."""
+        with (
+            calls.aside(),
+            self._namespaces.turn(locking) if locking else nullcontext(),
+            self._writes.turn(),
+            self._holders.writing() as metadata,
+            self._session(neo4j.WRITE_ACCESS) as session,
+        ):
+            transaction = session.begin_transaction(metadata, _TRANSACTION_SECONDS)
             try:
                 yield Transaction(transaction)
             finally:
@@ -121,6 +137,7 @@ class Database:
         """Also repeats work whose commit had an unknown outcome, so `work` must notice its own first run."""
         waits, began = iter(_RETRY_WAITS), None
         while not self.pulse.silent:
+            calls.current().check()
             try:
                 return work()
             except (exceptions.Neo4jError, exceptions.DriverError) as error:
@@ -141,7 +158,8 @@ class Database:
             raise Unavailable("Neo4j refused the sign-in. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from None
         if name.endswith(".DatabaseNotFound"):
             database = self._connection.database
-            raise Unavailable(f"Neo4j has no database {database!r}. Check NEO4J_DATABASE.") from None
+            lacks = f"no database {database!r}" if database else "no home database for this user"
+            raise Unavailable(f"Neo4j has {lacks}. Check NEO4J_DATABASE.") from None
         if isinstance(error, exceptions.TransientError) and "OutOfMemory" in name:
             raise LimitExceeded(
                 "The request needs more memory than Neo4j has. Split it, or raise Neo4j's heap."

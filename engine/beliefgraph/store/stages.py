@@ -17,7 +17,7 @@ def finish_staged(database: Database, namespace: str | None = None) -> None:
 
 
 def _next_stage(database: Database, namespace: str) -> bool:
-    with database.transaction() as transaction:
+    with database.transaction(namespace) as transaction:
         locked = Locked(transaction, namespace)
         stages = locked.run(statement("write/take_stage"))
         for stage in stages:

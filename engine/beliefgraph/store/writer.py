@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from beliefgraph.base import limits
+from beliefgraph.base import calls, limits
 from beliefgraph.base.errors import Conflict
 from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.inputs import Scope, WriteOptions
@@ -30,6 +30,8 @@ from beliefgraph.store.statements import statement
 from beliefgraph.truth.records import Record
 
 _TICK = timedelta(microseconds=1)
+# Runs under the lock, just before the command, and may refuse it by raising.
+Check = Callable[[Locked], None]
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,12 @@ class Writer:
         self.database = database
         self.clock = clock
 
-    def write(self, key: Key, scope: Scope, command: Command, options: WriteOptions) -> Receipt:
+    def write(
+        self, key: Key, scope: Scope, command: Command, options: WriteOptions, check: Check | None = None
+    ) -> Receipt:
         key.require_write(scope.namespace, scope.layer)
         key.require(command.ROLE, command.DEED)
-        return self.database.retrying(_Write(self, key, scope, command, options).run)
+        return self.database.retrying(_Write(self, key, scope, command, options, check).run)
 
     def advance_clock(self, namespace: str) -> None:
         self.write(CLOCK, Scope(namespace=namespace), Clock(), WriteOptions())
@@ -68,8 +72,15 @@ class _Write:
     """One request, over however many attempts it takes."""
 
     def __init__(
-        self, writer: Writer, key: Key, scope: Scope, command: Command, options: WriteOptions
+        self,
+        writer: Writer,
+        key: Key,
+        scope: Scope,
+        command: Command,
+        options: WriteOptions,
+        check: Check | None,
     ) -> None:
+        self._check = check
         self._writer = writer
         self._key = key
         self._namespace = scope.namespace
@@ -93,7 +104,7 @@ class _Write:
         wanted = wanted._replace(ids={*wanted.ids, *wanted_with(wanted.ids, self._key, self._layer)})
         clock_is_current = isinstance(self._command, Clock)
         while True:
-            with writer.database.transaction() as transaction:
+            with writer.database.transaction(self._namespace) as transaction:
                 locked = Locked(transaction, self._namespace, stored_id(self._key), wanted)
                 head, now = locked.head, writer.clock()
                 if head.recorded_at is not None:
@@ -114,7 +125,8 @@ class _Write:
                 # Once is enough: with a stream of expiries, the write would never get its turn.
                 clock_is_current = True
         if staged:
-            finish_staged(writer.database, self._namespace)
+            with calls.unhurried():
+                finish_staged(writer.database, self._namespace)
         return receipt
 
     def _earlier(self, locked: Locked) -> Receipt | None:
@@ -135,6 +147,8 @@ class _Write:
                 f"The namespace is at commit {head.seq}, not {options.expected_seq}. "
                 "Read it again, then retry with the new number."
             )
+        if self._check:
+            self._check(locked)
         result = command.apply(draft)
         for kind in set(map(type, draft.created.values())) - self._writer.kinds:
             raise TypeError(f"No feature registers the kind {kind.__name__}.")

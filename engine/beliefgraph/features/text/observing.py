@@ -1,32 +1,37 @@
 """`observe` from start to end: store the artifact, read it outside any transaction, store what it says."""
 
 import logging
-import threading
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from beliefgraph.base.errors import BadInput, BeliefGraphError, Conflict, LimitExceeded, Unavailable
+from beliefgraph.base.errors import BadInput, BeliefGraphError, LimitExceeded, Unavailable
 from beliefgraph.base.inputs import Scope, WriteOptions
 from beliefgraph.base.vocabulary import ExtractionStatus, Role
 from beliefgraph.engine import Session
 from beliefgraph.features.text.artifacts import Artifact
+from beliefgraph.features.text.flights import UNLEASED_SECONDS, Lease
 from beliefgraph.features.text.intake import Intake
 from beliefgraph.features.text.progress import set_progress
 from beliefgraph.kernel.authority import Key
 from beliefgraph.kernel.commands.base import Result
 from beliefgraph.kernel.commands.observations import Extract, Observe
 from beliefgraph.kernel.reading import Reading
+from beliefgraph.store import codec
+from beliefgraph.store.locked import Locked
 from beliefgraph.store.snapshot import Snapshot
-from beliefgraph.store.writer import Receipt
-from beliefgraph.truth.records import Claim, Observation
+from beliefgraph.store.statements import statement
+from beliefgraph.store.writer import Check, Receipt
+from beliefgraph.truth.records import Claim, Observation, last_position
 
 _REPORT_SECONDS = 0.25
-# Short artifacts take turns in a namespace, so that two which arrive together are judged against each other.
+_POLL_SECONDS = 0.25
+# Short artifacts take turns in a layer, so that two which arrive together are judged against each other.
 _SHORT = 50
-_TURNS = [threading.Lock() for _ in range(64)]
 _ATTEMPTS = 3
 _log = logging.getLogger(__name__)
 
@@ -34,6 +39,10 @@ _log = logging.getLogger(__name__)
 class Observed(NamedTuple):
     receipt: Receipt
     warnings: list[str]
+
+
+class _Outdated(BeliefGraphError):
+    """A claim that the reading could see has changed since."""
 
 
 def observe(
@@ -45,13 +54,16 @@ def observe(
     stored = session.write(scope, command, options.model_copy(update={"dry_run": whole}))
     id = stored.result.record or ""
     is_new = stored.snapshot.commit.header is not None
-    snapshot = stored.snapshot if is_new else session.read(scope).snapshot
+    snapshot = stored.snapshot if is_new else Session(session.engine, session.key).read(scope).snapshot
     run = _Run(session, scope, snapshot.get([id], Observation)[id])
     if whole and is_new:
-        return run.extract(command, options)
+        repeatable = options.idempotency_key and not options.dry_run
+        name = (session.key.id, options.idempotency_key) if repeatable else secrets.token_hex(16)
+        observed, is_own = run.fly(name, partial(run.extract, command, options))
+        return observed if is_own else observe(session, scope, command, options)
     if run.observation.extraction is ExtractionStatus.EXTRACTED and not stored.changed:
         return Observed(stored, [])
-    return run.extract(Extract(id=id), WriteOptions(dry_run=options.dry_run))
+    return run.extract_stored(Extract(id=id), WriteOptions(dry_run=options.dry_run), is_new=is_new)
 
 
 def retry(session: Session, scope: Scope, command: Extract, options: WriteOptions | None = None) -> Observed:
@@ -62,7 +74,7 @@ def retry(session: Session, scope: Scope, command: Extract, options: WriteOption
         return Observed(checked, _failure(observation))
     observer = _observer(session, observation)
     run = _Run(session, scope, observation, observer)
-    return run.extract(command.model_copy(update={"observer": observer}), options)
+    return run.extract_stored(command.model_copy(update={"observer": observer}), options)
 
 
 def _observer(session: Session, observation: Observation) -> Key | None:
@@ -91,18 +103,70 @@ class _Run:
             # An AGENT's words are judged against no more than it could see.
             clearance = min(key.clearance, observer.clearance, key=lambda level: level.rank)
             self._reading_key = replace(key, role=Role.AGENT, clearance=clearance)
-        self._session, self._engine, self._scope = session, session.engine, scope
-        self._extractor = session.engine.part(Intake).extractor
-        self._reported_at = time.monotonic()
+        # A session of its own, since it may outlive the request.
+        self._session, self._engine, self._scope = Session(session.engine, key), session.engine, scope
+        self._intake = session.engine.part(Intake)
+        self._extractor = self._intake.extractor
+        self._began = self._reported_at = time.monotonic()
         self._warnings: list[str] = []
+
+    def fly(self, name: object, work: Callable[[], Observed]) -> tuple[Observed, bool]:
+        return self._intake.flights.run(self._scope.namespace, name, work)
+
+    def extract_stored(self, command: Extract, options: WriteOptions, *, is_new: bool = False) -> Observed:
+        """Joins an extraction of the same observation, on any server, if there is one in flight."""
+        if self.observation.extraction is ExtractionStatus.EXTRACTED:
+            return self.extract(command, options)
+        if options.dry_run or options.expected_seq is not None:
+            return self.fly(secrets.token_hex(16), partial(self.extract, command, options))[0]
+        try:
+            observed, is_own = self.fly(command.id, partial(self._leased, command, options, is_new))
+        except Unavailable as error:
+            raise Unavailable(
+                f"{error} The text is stored as {command.id}, and its extraction goes on in the background."
+            ) from error
+        if is_own:
+            return observed
+        # A snapshot is for one thread.
+        snapshot = Snapshot(self._engine.database, self._scope.namespace, observed.receipt.seq)
+        return observed._replace(receipt=replace(observed.receipt, snapshot=snapshot))
+
+    def _leased(self, command: Extract, options: WriteOptions, is_new: bool) -> Observed:
+        lease = Lease(self._engine.database, self._scope.namespace, command.id)
+        with lease.kept():
+            if is_new and time.monotonic() - self._began < _POLL_SECONDS:
+                return self.extract(command, options)
+            waited = False
+            while (not is_new and self._may_be_unleased()) or not lease.take():
+                waited = True
+                time.sleep(_POLL_SECONDS)
+                self._look_again()
+            snapshot = self._look_again()
+            if waited and self.observation.extraction is ExtractionStatus.FAILED:
+                receipt = Receipt(snapshot.seq, False, Result((), command.id), snapshot)
+                return Observed(receipt, _failure(self.observation))
+            return self.extract(command, options)
+
+    def _may_be_unleased(self) -> bool:
+        """Whether the server that stored it could be at work, and not have said so yet."""
+        age = abs(self._engine.clock() - self.observation.recorded_at).total_seconds()
+        return self.observation.extraction is ExtractionStatus.PENDING and age < 3 * UNLEASED_SECONDS
+
+    def _look_again(self) -> Snapshot:
+        id, snapshot = (
+            self.observation.id,
+            Session(self._engine, self._session.key).read(self._scope).snapshot,
+        )
+        self.observation = snapshot.get([id], Observation)[id]
+        return snapshot
 
     def extract(self, command: Observe | Extract, options: WriteOptions) -> Observed:
         if self.observation.extraction is ExtractionStatus.EXTRACTED:
             return Observed(self._receipt_of(self.observation), [])
 
-        def write(reading: Reading, seq: int | None = None) -> Receipt:
-            how = options if seq is None else options.model_copy(update={"expected_seq": seq})
-            return self._session.write(self._scope, command.model_copy(update={"reading": reading}), how)
+        def write(reading: Reading, check: Check | None = None) -> Receipt:
+            read = command.model_copy(update={"reading": reading})
+            return self._session.write(self._scope, read, options, check)
 
         is_stored = isinstance(command, Extract) and not options.dry_run
         try:
@@ -130,22 +194,30 @@ class _Run:
 
     def _read(
         self,
-        write: Callable[[Reading, int | None], Receipt],
+        write: Callable[[Reading, Check | None], Receipt],
         options: WriteOptions,
         report: Callable[[float], None],
     ) -> Receipt:
         engine, namespace = self._engine, self._scope.namespace
         artifact = Artifact(self.observation, self._extractor, engine.models, report)
         careful = 0 < len(artifact.statements) <= _SHORT and options.expected_seq is None
-        with _TURNS[hash(namespace) % len(_TURNS)] if careful else nullcontext():
-            receipt = None
-            attempts = _ATTEMPTS if careful else 1
-            while receipt is None:
-                attempts -= 1
-                # A session of its own reads the latest commit. If one lands meanwhile, it is judged again.
-                reading = artifact.read(Session(engine, self._reading_key).read(self._scope))
-                with suppress(Conflict) if attempts else nullcontext():
-                    receipt = write(reading, reading.seq if attempts else None)
+        careful &= not options.dry_run
+
+        def read() -> Reading:
+            # A new session reads the latest commit.
+            return artifact.read(Session(engine, self._reading_key).read(self._scope))
+
+        # Before the turn, so that the models do most of their work while nobody waits.
+        reading = read()
+        with self._intake.turns.turn((namespace, self._scope.layer)) if careful else nullcontext():
+            for _ in range(_ATTEMPTS if careful else 0):
+                try:
+                    receipt = write(reading, partial(self._require_current, reading.seq))
+                    break
+                except _Outdated:
+                    reading = read()
+            else:
+                receipt = write(reading, None)
             if not options.dry_run:
                 self._keep(artifact, receipt)
         if artifact.problem:
@@ -156,6 +228,13 @@ class _Run:
                 "Run `beliefgraph reindex`."
             )
         return receipt
+
+    def _require_current(self, seq: int, locked: Locked) -> None:
+        if locked.head.written_seq <= seq:
+            return
+        layers = [codec.layer_key(locked.namespace, layer) for layer in self._scope.layer.with_wider()]
+        if locked.run(statement("text/claim_changed"), low=last_position(seq), layers=layers):
+            raise _Outdated
 
     def _keep(self, artifact: Artifact, receipt: Receipt) -> None:
         vectors = artifact.vectors

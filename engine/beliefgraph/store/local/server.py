@@ -7,7 +7,6 @@ import socket
 import threading
 from pathlib import Path
 
-import neo4j
 from filelock import FileLock, Timeout
 from neo4j.exceptions import AuthError, DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
 
@@ -61,9 +60,8 @@ class LocalNeo4j:
         try:
             port = _free_port()
             password = home.password(self._home)
-            connection = Connection(
-                f"bolt://127.0.0.1:{port}", home.USERNAME, password, folder=self._data_dir
-            )
+            uri = f"bolt://127.0.0.1:{port}"
+            connection = Connection(uri, home.USERNAME, password, "neo4j", self._data_dir)
             home.configure(self._home, port, self._settings.page_cache, self._settings.configuration)
             java = self._launch(connection)
         except BaseException:
@@ -159,13 +157,7 @@ class LocalNeo4j:
 
 
 def _try_a_read(connection: Connection) -> None:
-    auth = connection.username, connection.password
-    with (
-        neo4j.GraphDatabase.driver(
-            connection.uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF"
-        ) as driver,
-        driver.session(database=connection.database) as session,
-    ):
+    with connection.driver() as driver, driver.session(database=connection.database) as session:
         # A transaction with no statement would begin even on a database that has failed.
         session.run(statement("migrate/version")).consume()
 
