@@ -19,7 +19,8 @@ from typing import Any
 
 from beliefgraph.base.transport import Transport
 from beliefgraph.cli.options import connect
-from beliefgraph.features.registries.files import Label, RegistryFormat, read_registry
+from beliefgraph.features.registries.files import RegistryFormat, read_registry
+from beliefgraph.features.registries.records import EntryStatus
 
 HOLDS = """
 query ($scope: Scope!, $after: String) {
@@ -49,8 +50,8 @@ def holds(server: Transport, namespace: str) -> dict[str, bool]:
 def changed_by_export(path: Path, namespace: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
         run("export", Path(folder) / path.name, "--namespace", namespace)
-        exported = {entry.id: entry for entry in read_registry(Path(folder) / path.name).entries}
-    return sum(entry != exported.get(entry.id) for entry in read_registry(path).entries)
+        exported = {entry.name: entry for entry in read_registry(Path(folder) / path.name).entries}
+    return sum(entry != exported.get(entry.name) for entry in read_registry(path).entries)
 
 
 def check(server: Transport, path: Path, name: str) -> bool:
@@ -59,7 +60,9 @@ def check(server: Transport, path: Path, name: str) -> bool:
     first = run("import", path, "--namespace", namespace)
     seconds = time.perf_counter() - started
     computed = holds(server, namespace)
-    differing = {entry.id for entry in registry.entries if computed[entry.id] != (entry.label is Label.IN)}
+    differing = {
+        entry.name for entry in registry.entries if computed[entry.name] != (entry.status is EntryStatus.IN)
+    }
     is_steady = run("import", path, "--namespace", namespace)["seq"] == first["seq"]
     is_reported = differing == {each["name"] for each in first["differences"]}
     print(

@@ -105,12 +105,12 @@ def recomputed(registry):
     """The ids that hold when only premises, justifications and retractions are taken from a registry."""
     claims = [
         {
-            "id": entry.id,
-            "evidence": [{"source": "file", "quality": "EXTERNAL_DOCUMENT"}] if entry.is_premise else [],
+            "id": entry.name,
+            "evidence": [{"source": "file", "quality": "EXTERNAL_DOCUMENT"}] if entry.stands_alone else [],
             "warrants": [{"requires": each.requires, "unless": each.unless} for each in entry.justifications],
         }
         for entry in registry.entries
     ]
-    retracted = {entry.id: "OWNER" for entry in registry.entries if entry.retraction}
+    retracted = {entry.name: "OWNER" for entry in registry.entries if entry.retracted}
     truths = evaluate(claims, [], retracted, set(), datetime(2026, 1, 1, tzinfo=UTC))
     return {id for id, truth in truths.items() if truth == "UNVERIFIED"}

@@ -132,7 +132,7 @@ def test_registries(data):
     except BadInput:
         return
     assert_storable(asdict(registry))
-    assert len({entry.id for entry in registry.entries}) == len(registry.entries)
+    assert len({entry.name for entry in registry.entries}) == len(registry.entries)
     again = parse_registry(write_registry(registry, registry.format).text, "f")
     assert len(again.entries) == len(registry.entries)
 

@@ -64,10 +64,10 @@ def test_any_namespace_becomes_a_registry_with_the_same_labels(shell, api, lived
     for lost in ("SUPPORTED is written", "Contested", "Replaced claims", "Evidence is reduced", "decisions"):
         assert lost in losses
     registry = read_registry(name)
-    entries = {entry.id: entry for entry in registry.entries}
-    assert {id for id, entry in entries.items() if entry.label == "IN"} == recomputed(registry) == lived_in
-    assert (entries["reworded"].text, entries["wrong"].retraction.reason) == ("Better words.", "Misread")
-    assert entries["fell"].retraction is None
+    entries = {entry.name: entry for entry in registry.entries}
+    assert {id for id, entry in entries.items() if entry.status == "IN"} == recomputed(registry) == lived_in
+    assert (entries["reworded"].text, entries["wrong"].reason) == ("Better words.", "Misread")
+    assert not entries["fell"].retracted
     assert "forged" not in entries
 
     before = api.truths()

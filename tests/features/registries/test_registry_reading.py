@@ -4,19 +4,15 @@ import random
 import pytest
 
 from beliefgraph.base.errors import BadInput
+from beliefgraph.features.registries.entries import Entry, Justification, NogoodEntry
 from beliefgraph.features.registries.files import (
-    Entry,
-    Justification,
-    Label,
-    Nogood,
     QuirkKind,
     RegistryFormat,
-    Retraction,
-    RetractionSign,
     is_registry,
     parse_registry,
     read_registry,
 )
+from beliefgraph.features.registries.records import EntryStatus
 from tests.support.registries import BELIEFS, NETWORK, NOGOODS, network, node, recomputed
 
 EXPORT = """\
@@ -59,7 +55,7 @@ def parse(text):
 
 
 def entries(text):
-    return {entry.id: entry for entry in parse(text).entries}
+    return {entry.name: entry for entry in parse(text).entries}
 
 
 def quirks(text):
@@ -73,16 +69,17 @@ def test_beliefs_md_is_read_whole():
     assert registry.entries[0] == Entry(
         "oven-is-hot",
         "The oven is at 230 °C",
+        premise=True,
         type="OBSERVATION",
         source="bakery/logs/oven.md",
         source_hash="00112233aabbccdd",
         date="2026-03-02",
         assumes=("one-oven", "probe-is-accurate"),
     )
-    assert {entry.id: entry.retraction for entry in registry.entries if entry.label != Label.IN} == {
-        "dough-has-risen": Retraction(RetractionSign.PREMISE_OUT, "Retracted by yeast-is-dead (2026-03-03)"),
-        "can-bake": None,
-        "opens-at-six": Retraction(RetractionSign.STALE, "Winter hours"),
+    assert {e.name: (e.retracted, e.reason) for e in registry.entries if e.status != EntryStatus.IN} == {
+        "dough-has-risen": (True, "Retracted by yeast-is-dead (2026-03-03)"),
+        "can-bake": (False, ""),
+        "opens-at-six": (True, "Winter hours"),
     }
     assert registry.entries[4].metadata == {"stale_reason": "Winter hours", "superseded_by": "opens-at-seven"}
 
@@ -90,13 +87,13 @@ def test_beliefs_md_is_read_whole():
 def test_the_dialect_of_ftl_reasons_is_read_whole():
     registry = parse(EXPORT)
     oven, small, bake = registry.entries
-    assert (oven.id, oven.text, oven.source_url) == (
+    assert (oven.name, oven.text, oven.source_url) == (
         "bob:Oven.v2",
         "The **new** oven works",
         "https://example.org/oven",
     )
     assert bake.justifications == (Justification(("bob:Oven.v2",), ("strike", "too-small", "flood")),)
-    assert bake.retraction is None
+    assert not bake.retracted
     assert small.metadata == {
         "defeats_node": "can-bake",
         "defeater_type": "undercut",
@@ -105,7 +102,7 @@ def test_the_dialect_of_ftl_reasons_is_read_whole():
     assert registry.meta["project_name"] == "bakery"
     assert registry.unknown_ids == ("strike", "flood")
     assert registry.nogoods == (
-        Nogood(
+        NogoodEntry(
             "nogood-bob:Oven.v2-too-small", ("bob:Oven.v2", "too-small"), discovered="2026-03-03T08:00:00"
         ),
     )
@@ -116,7 +113,7 @@ def test_nogoods_md_holds_only_notes():
     registry = parse(NOGOODS)
     assert registry.format == RegistryFormat.NOGOODS
     assert registry.nogoods == (
-        Nogood(
+        NogoodEntry(
             "nogood-001",
             ("yeast-is-dead", "dough-has-risen"),
             description="Dead yeast can't raise dough",
@@ -124,13 +121,13 @@ def test_nogoods_md_holds_only_notes():
             discovered_by="the morning shift",
             resolution="Buy yeast weekly",
         ),
-        Nogood("nogood-002", description="The flag [IN] was set by hand"),
+        NogoodEntry("nogood-002", description="The flag [IN] was set by hand"),
     )
 
 
 def test_a_nogood_that_mentions_a_label_is_no_claim_whatever_its_blanks():
     registry = parse("###\u00a0nogood-001:\u00a0Flag\u00a0[IN]\n")
-    assert (registry.entries, registry.nogoods[0].id) == ((), "nogood-001")
+    assert (registry.entries, registry.nogoods[0].name) == ((), "nogood-001")
 
 
 def test_network_json_is_read_whole():
@@ -143,6 +140,7 @@ def test_network_json_is_read_whole():
     assert registry.entries[-1] == Entry(
         "oven-is-hot",
         "The oven is at 230 °C",
+        premise=True,
         type="AXIOM",
         source="bakery/logs/oven.md",
         source_url="https://example.org/oven",
@@ -152,35 +150,42 @@ def test_network_json_is_read_whole():
         extra={"created_at": "2026-03-02T05:00:00+00:00"},
     )
     assert registry.nogoods == (
-        Nogood("nogood-001", ("can-bake", "oven-is-booked"), is_conflict=True, discovered="2026-03-03"),
+        NogoodEntry(
+            "nogood-001",
+            ("can-bake", "oven-is-booked"),
+            ("can-bake", "oven-is-booked"),
+            discovered="2026-03-03",
+        ),
     )
 
 
 @pytest.mark.parametrize("text", [BELIEFS, EXPORT, NETWORK], ids=["beliefs", "export", "network"])
 def test_recomputed_labels_equal_the_stored_ones(text):
     registry = parse(text)
-    assert recomputed(registry) == {entry.id for entry in registry.entries if entry.label == Label.IN}
+    assert recomputed(registry) == {
+        entry.name for entry in registry.entries if entry.status == EntryStatus.IN
+    }
 
 
 @pytest.mark.parametrize(
     ("subject", "sign"),
     [
-        (node("OUT"), RetractionSign.PREMISE_OUT),
+        (node("OUT"), "plain"),
         (node("OUT", "down"), None),
         (node("OUT", "missing"), None),
         (node("OUT", "up !up"), None),
         (node("OUT", "down", retracted_at=""), None),
         (node("OUT", "down", metadata={"superseded_by": "up"}), None),
-        (node("OUT", "down", retracted_at="2026-03-03T08:00:00+00:00"), RetractionSign.MARKED),
-        (node("OUT", "down", metadata={"retract_reason": "wrong"}), RetractionSign.MARKED),
-        (node("OUT", "down", metadata={"stale_reason": "old"}), RetractionSign.MARKED),
-        (node("OUT", "down", "up !missing"), RetractionSign.STILL_JUSTIFIED),
+        (node("OUT", "down", retracted_at="2026-03-03T08:00:00+00:00"), "plain"),
+        (node("OUT", "down", metadata={"retract_reason": "wrong"}), "plain"),
+        (node("OUT", "down", metadata={"stale_reason": "old"}), "plain"),
+        (node("OUT", "down", "up !missing"), "unmarked"),
         (node("IN", "up", metadata={"retract_reason": "once"}, retracted_at="2026-01-01"), None),
     ],
 )
 def test_signs_of_retraction_in_json(subject, sign):
-    retraction = entries(network({"up": node(), "down": node("OUT"), "it": subject}))["it"].retraction
-    assert (retraction and retraction.sign) == sign
+    entry = entries(network({"up": node(), "down": node("OUT"), "it": subject}))["it"]
+    assert (entry.retracted, entry.unmarked) == (sign is not None, sign == "unmarked")
 
 
 @pytest.mark.parametrize(
@@ -189,19 +194,17 @@ def test_signs_of_retraction_in_json(subject, sign):
         ("OUT", "Depends on: down", None),
         ("OUT", "Unless: up\n- Superseded by: up", None),
         ("OUT", "Depends on: down\n- Ref check: OK", None),
-        ("STALE", "Depends on: down", RetractionSign.STALE),
-        ("OUT", "Depends on: up", RetractionSign.STILL_JUSTIFIED),
-        ("OUT", "Depends on: down\n- Superseded By: up", RetractionSign.MARKED),
-        ("OUT", "Depends on: down\n- Retracted by: up", RetractionSign.MARKED),
-        ("OUT", "Depends on: down\n- Ref check: FAILED", RetractionSign.MARKED),
+        ("STALE", "Depends on: down", "plain"),
+        ("OUT", "Depends on: up", "unmarked"),
+        ("OUT", "Depends on: down\n- Superseded By: up", "plain"),
+        ("OUT", "Depends on: down\n- Retracted by: up", "plain"),
+        ("OUT", "Depends on: down\n- Ref check: FAILED", "plain"),
         ("IN", "Depends on: up\n- Stale reason: once", None),
     ],
 )
 def test_signs_of_retraction_in_markdown(label, fields, sign):
-    retraction = entries(f"### up [IN]\nU\n### down [OUT]\nD\n### it [{label}]\nI\n- {fields}\n")[
-        "it"
-    ].retraction
-    assert (retraction and retraction.sign) == sign
+    entry = entries(f"### up [IN]\nU\n### down [OUT]\nD\n### it [{label}]\nI\n- {fields}\n")["it"]
+    assert (entry.retracted, entry.unmarked) == (sign is not None, sign == "unmarked")
 
 
 def test_labels_without_foundation_are_reported_with_the_cause():
@@ -271,7 +274,7 @@ def test_each_quirk_is_reported_with_its_place(text, kind, place):
 
 def test_a_conclusion_with_an_unknown_premise_stays_a_conclusion():
     entry = entries("### a [IN]\nA\n- Depends on: gone, gone\n")["a"]
-    assert (entry.is_premise, entry.justifications) == (False, (Justification(("gone",)),))
+    assert (entry.stands_alone, entry.justifications) == (False, (Justification(("gone",)),))
 
 
 def test_fields_are_not_taken_for_repos_when_the_claims_heading_is_missing():
@@ -282,7 +285,7 @@ def test_fields_are_not_taken_for_repos_when_the_claims_heading_is_missing():
 
 def test_of_duplicate_claims_the_first_counts_and_the_other_is_shown():
     registry = parse("### a [IN]\nFirst\n\n### a [OUT]\nSecond\n")
-    assert registry.entries == (Entry("a", "First"),)
+    assert registry.entries == (Entry("a", "First", premise=True),)
     assert "'Second'" in registry.quirks[0].message
 
 
@@ -410,8 +413,8 @@ def outcome(text):
     except BadInput as error:
         assert str(error).startswith("f")  # noqa: PT017
         return "refused"
-    assert all(entry.id.strip() and entry.text.strip() for entry in registry.entries)
-    assert len({entry.id for entry in registry.entries}) == len(registry.entries)
+    assert all(entry.name.strip() and entry.text.strip() for entry in registry.entries)
+    assert len({entry.name for entry in registry.entries}) == len(registry.entries)
     return "read"
 
 

@@ -5,18 +5,9 @@ import pytest
 from beliefs_lib import parser as ftl_beliefs
 from reasons import api as ftl_reasons
 
-from beliefgraph.features.registries.files import (
-    Entry,
-    Justification,
-    Label,
-    Nogood,
-    Registry,
-    RegistryFormat,
-    Retraction,
-    RetractionSign,
-    parse_registry,
-    write_registry,
-)
+from beliefgraph.features.registries.entries import Entry, Justification, NogoodEntry
+from beliefgraph.features.registries.files import Registry, RegistryFormat, parse_registry, write_registry
+from beliefgraph.features.registries.records import EntryStatus
 from tests.support.registries import BELIEFS, NETWORK, NOGOODS, network, node, recomputed
 
 WITH_CLAIMS = [RegistryFormat.NETWORK, RegistryFormat.BELIEFS]
@@ -31,11 +22,11 @@ def again(registry, format):
 
 
 def holding(registry):
-    return {entry.id for entry in registry.entries if entry.label == Label.IN}
+    return {entry.name for entry in registry.entries if entry.status == EntryStatus.IN}
 
 
 def retractions(registry):
-    return {entry.id: entry.retraction.reason for entry in registry.entries if entry.retraction}
+    return {entry.name: entry.reason for entry in registry.entries if entry.retracted}
 
 
 @pytest.fixture
@@ -60,7 +51,7 @@ def test_markdown_survives_json_but_for_the_stale_label():
     registry = parse(BELIEFS)
     written = write_registry(registry, RegistryFormat.NETWORK)
     assert written.losses == ("STALE is written as a retracted OUT: 'opens-at-six'.",)
-    changed = [entry.id for entry in parse(written.text).entries if entry not in registry.entries]
+    changed = [entry.name for entry in parse(written.text).entries if entry not in registry.entries]
     assert changed == ["opens-at-six"]
     assert retractions(parse(written.text)) == retractions(registry)
 
@@ -90,11 +81,9 @@ def test_retractions_are_marked_and_leftover_marks_dropped(format):
     on_down = (Justification(("down",)),)
     leftover = {"metadata": {"retract_reason": "once"}, "extra": {"retracted_at": "2026-01-01"}}
     entries = (
-        Entry("down", "D", Label.OUT, retraction=Retraction(RetractionSign.PREMISE_OUT, "wrong")),
-        Entry(
-            "retracted", "R", Label.OUT, justifications=on_down, retraction=Retraction(RetractionSign.MARKED)
-        ),
-        Entry("fallen", "F", Label.OUT, justifications=on_down, **leftover),
+        Entry("down", "D", EntryStatus.OUT, retracted=True, reason="wrong"),
+        Entry("retracted", "R", EntryStatus.OUT, justifications=on_down, retracted=True),
+        Entry("fallen", "F", EntryStatus.OUT, justifications=on_down, **leftover),
     )
     assert retractions(again(Registry(format, entries), format)) == {
         "down": "wrong",
@@ -117,7 +106,8 @@ def random_registry(rng):
     registry = parse(network(nodes))
     holds = recomputed(registry)
     relabelled = (
-        replace(each, label=Label.IN if each.id in holds else Label.OUT) for each in registry.entries
+        replace(each, status=EntryStatus.IN if each.name in holds else EntryStatus.OUT)
+        for each in registry.entries
     )
     return replace(registry, entries=tuple(relabelled))
 
@@ -161,16 +151,16 @@ def test_no_text_can_forge_a_claim_or_a_field():
             ),
             Entry(second, anything(), justifications=(Justification((first,)),)),
         )
-        nogoods = (Nogood(anything(), (first, second), description=anything(), resolution=anything()),)
+        nogoods = (NogoodEntry(anything(), (first, second), description=anything(), resolution=anything()),)
         registry = Registry(
             RegistryFormat.NETWORK, entries, nogoods, repos={anything(): "p", "r": anything()}
         )
         premise, conclusion = again(registry, RegistryFormat.BELIEFS).entries
-        assert (premise.label, premise.justifications) == (Label.IN, ())
-        assert conclusion.justifications == (Justification((premise.id,)),)
+        assert (premise.status, premise.justifications) == (EntryStatus.IN, ())
+        assert conclusion.justifications == (Justification((premise.name,)),)
         assert premise.text.split()[-1].endswith(entries[0].text.split()[-1][-1])
         (nogood,) = again(registry, RegistryFormat.NOGOODS).nogoods
-        assert nogood.claims == (premise.id, conclusion.id)
+        assert nogood.affects == (premise.name, conclusion.name)
 
 
 @pytest.mark.parametrize("text", [BELIEFS, NETWORK], ids=range(2))
@@ -182,7 +172,7 @@ def test_ftl_reasons_reads_the_same_labels(saved, tmp_path, text, format):
     load(str(saved(registry, format)), db_path=database)
     nodes = ftl_reasons.export_network(db_path=database)["nodes"]
     assert {id: (each["text"], each["truth_value"] == "IN") for id, each in nodes.items()} == {
-        entry.id: (entry.text, entry.label == Label.IN) for entry in registry.entries
+        entry.name: (entry.text, entry.status == EntryStatus.IN) for entry in registry.entries
     }
     assert recomputed(parse(ftl_reasons.export_markdown(db_path=database))) <= holding(registry)
 
@@ -193,12 +183,12 @@ def test_ftl_beliefs_reads_the_same_claims(saved, text):
     repos, claims = ftl_beliefs.parse_registry(saved(registry, RegistryFormat.BELIEFS))
     assert repos == registry.repos
     assert [(claim.id, claim.text, claim.status, claim.source) for claim in claims] == [
-        (entry.id, entry.text, entry.label, entry.source) for entry in registry.entries
+        (entry.name, entry.text, entry.status, entry.source) for entry in registry.entries
     ]
 
 
 def test_ftl_beliefs_reads_conflicts_as_numbered_nogoods(saved):
-    nogoods = (Nogood("nogood-a-b", ("a", "b"), is_conflict=True), *parse(NOGOODS).nogoods)
+    nogoods = (NogoodEntry("nogood-a-b", ("a", "b"), ("a", "b")), *parse(NOGOODS).nogoods)
     read = ftl_beliefs.parse_nogoods(
         saved(Registry(RegistryFormat.NETWORK, nogoods=nogoods), RegistryFormat.NOGOODS)
     )

@@ -11,19 +11,19 @@ from beliefgraph.base.errors import BadInput
 from beliefgraph.base.identity import source_id
 from beliefgraph.base.vocabulary import SETTLING, Edge, Quality, Role, Sensitivity, highest
 from beliefgraph.features.registries import replacing
-from beliefgraph.features.registries.names import holders, name_of
-from beliefgraph.features.registries.records import EntryChange, RegistryEntry
-from beliefgraph.features.registries.statements import (
+from beliefgraph.features.registries.entries import (
     PLACEHOLDER,
-    Derivation,
-    DerivationKey,
-    Statement,
+    Entry,
+    Justification,
+    JustificationKey,
     as_it_stands,
     derivations_in,
     is_placeholder,
     is_vacant,
     sightings_in,
 )
+from beliefgraph.features.registries.names import holders, name_of
+from beliefgraph.features.registries.records import EntryChange, RegistryEntry
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput, EvidenceInput, WarrantInput
 from beliefgraph.kernel.commands.claims import assert_claims
 from beliefgraph.kernel.commands.retraction import reinstate, retract, withdraw
@@ -49,12 +49,12 @@ class Held(NamedTuple):
 class Edit:
     """One entry's step from `before`, which is None for a new one, to `after`."""
 
-    before: Statement | None
-    after: Statement
+    before: Entry | None
+    after: Entry
     sets_status: bool
     removes: bool = False
     # What a file said, where that is to be kept for the next import, and the key of its registry.
-    filed: Statement | None = None
+    filed: Entry | None = None
     registry: str | None = None
 
 
@@ -64,7 +64,7 @@ class _Step:
     held: Held | None
     # The support to make.
     sighting: bool = False
-    derivations: list[Derivation] = field(default_factory=list)
+    justifications: list[Justification] = field(default_factory=list)
     evidence: str | None = None
     touched: bool = False
 
@@ -111,10 +111,10 @@ class Editor:
     def claim(self, name: str) -> Claim | None:
         return self._claims.get(name)
 
-    def said(self, entry: RegistryEntry) -> Statement:
-        return Statement.of(entry, self._draft.reachable(entry.claim, Claim))
+    def said(self, entry: RegistryEntry) -> Entry:
+        return Entry.of(entry, self._draft.reachable(entry.claim, Claim))
 
-    def standing(self, name: str) -> Statement:
+    def standing(self, name: str) -> Entry:
         held = self.held[name]
         return as_it_stands(held.claim, held.entry, self._grounds[held.claim.id], self._name_of)
 
@@ -136,12 +136,14 @@ class Editor:
             if step.held and step.held.claim is not claim:
                 successors[step.held.claim.id] = claim.id
         replacing.move_dependants(draft, successors)
-        for name in dict.fromkeys(name for step in steps for each in step.derivations for name in each.names):
+        for name in dict.fromkeys(
+            name for step in steps for each in step.justifications for name in each.names
+        ):
             if name not in self._claims:
                 self._claims[name] = self._create(name, name, PLACEHOLDER, Sensitivity.INTERNAL)
                 self._claims[name].provisional = True
 
-        self._add_support([step for step in steps if step.sighting or step.derivations])
+        self._add_support([step for step in steps if step.sighting or step.justifications])
         for step in steps:
             self._set_status(step)
         return [self._claims[step.edit.after.name] for step in steps if self._record(step)]
@@ -155,8 +157,10 @@ class Editor:
         claims = {claim.id: claim for claim in draft.all({warrant.claim for warrant in users}, Claim)}
         for entry in draft.pointing_at(claims, [Edge.DESCRIBES], RegistryEntry):
             if entry.current and not entry.erased:
-                said = Statement.of(entry, claims[entry.claim])
-                renamed = replace(said, derivations=tuple(d.renamed(successors) for d in said.derivations))
+                said = Entry.of(entry, claims[entry.claim])
+                renamed = replace(
+                    said, justifications=tuple(d.renamed(successors) for d in said.justifications)
+                )
                 draft.update(entry, edited_since=True)
                 self._store(renamed, claims[entry.claim], change=EntryChange.EDITED, evidence=entry.evidence)
 
@@ -175,22 +179,22 @@ class Editor:
     def _plan(self, step: _Step) -> list[Evidence | Warrant]:
         """Notes the support to make, and gives the entry's own support that must go."""
         before, after, held = step.edit.before, step.edit.after, step.held
-        wanted: dict[DerivationKey, Derivation] = {d.key: d for d in after.derivations if d.names}
+        wanted: dict[JustificationKey, Justification] = {d.key: d for d in after.justifications if d.names}
         if held is None or before is None:
-            step.sighting, step.derivations = after.premise, list(wanted.values())
+            step.sighting, step.justifications = after.premise, list(wanted.values())
             if held:
                 self._draft.own(held.claim.id, Claim)
             return []
         grounds = self._grounds[self._draft.own(held.claim.id, Claim).id]
         unwanted: list[Evidence | Warrant] = []
-        had = {derivation.key for derivation in before.derivations}
+        had = {justification.key for justification in before.justifications}
         kept = set() if step.rewords else set(had)
         for warrant in derivations_in(grounds):
-            key = Derivation.of(warrant, self._name_of).key
+            key = Justification.of(warrant, self._name_of).key
             if key in had and (step.rewords or key not in wanted or self._is_regraded(warrant)):
                 unwanted.append(warrant)
                 kept.discard(key)
-        step.derivations = [derivation for key, derivation in wanted.items() if key not in kept]
+        step.justifications = [justification for key, justification in wanted.items() if key not in kept]
 
         step.evidence = held.entry.evidence if held.entry else None
         own = [evidence for evidence in sightings_in(grounds) if evidence.id == step.evidence]
@@ -206,8 +210,8 @@ class Editor:
     def _is_regraded(self, record: Evidence | Warrant) -> bool:
         return self._quality not in (None, record.quality)
 
-    def _source_of(self, statement: Statement) -> str:
-        return (statement.source.strip() or statement.source_url.strip() or self._source)[: limits.SOURCE]
+    def _source_of(self, said: Entry) -> str:
+        return (said.source.strip() or said.source_url.strip() or self._source)[: limits.SOURCE]
 
     def _claim_for(self, step: _Step) -> Claim:
         draft, after, held = self._draft, step.edit.after, step.held
@@ -251,7 +255,7 @@ class Editor:
                     quality=quality,
                     label=each.label or None,
                 )
-                for each in step.derivations
+                for each in step.justifications
             ]
             if step.sighting and (evidence := support.add_evidence(claim, sighting)):
                 step.evidence = evidence.id
@@ -304,19 +308,19 @@ class Editor:
                 self._store(edit.filed, worded, change=removal, applied=False, registry=edit.registry)
         return change is not None
 
-    def _store(self, statement: Statement, claim: Claim, **fields: Any) -> RegistryEntry:
+    def _store(self, said: Entry, claim: Claim, **fields: Any) -> RegistryEntry:
         entry = RegistryEntry(
             id=self._draft.new_id(RegistryEntry),
             claim=claim.id,
             sensitivity=claim.sensitivity,
             access=claim.access,
-            **statement.entry_fields() | fields,
+            **said.entry_fields() | fields,
         )
         return self._draft.add(entry, claim.layer)
 
 
-def _dated(statement: Statement, now: datetime) -> datetime:
+def _dated(said: Entry, now: datetime) -> datetime:
     try:
-        return min(datetime.combine(date.fromisoformat(statement.date), time(), UTC), now)
+        return min(datetime.combine(date.fromisoformat(said.date), time(), UTC), now)
     except ValueError:
         return now

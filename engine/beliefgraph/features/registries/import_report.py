@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from beliefgraph.base.vocabulary import Truth
+from beliefgraph.features.registries.entries import Entry, derivations_in, is_placeholder, sightings_in
 from beliefgraph.features.registries.importing import ImportRegistry
 from beliefgraph.features.registries.names import name_of
 from beliefgraph.features.registries.records import EntryChange, EntryStatus, Origin, Registry, RegistryEntry
-from beliefgraph.features.registries.statements import Statement, derivations_in, is_placeholder, sightings_in
 from beliefgraph.features.registries.view import RegistryView
 from beliefgraph.store.writer import Receipt
 from beliefgraph.truth.records import Claim, Conflict, Record
@@ -94,7 +94,7 @@ class ImportReport:
         ]
 
 
-def _cause(entry: Statement, claim: Claim, grounds: list[Record], claims: Mapping[str, Claim]) -> str:
+def _cause(entry: Entry, claim: Claim, grounds: list[Record], claims: Mapping[str, Claim]) -> str:
     warrants = derivations_in(grounds)
     if claim.holds:
         if entry.retracted and not entry.unmarked:

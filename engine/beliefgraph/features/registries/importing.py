@@ -9,6 +9,7 @@ from beliefgraph.base.inputs import Term
 from beliefgraph.base.vocabulary import Quality, Role
 from beliefgraph.features.registries import merging, nogoods
 from beliefgraph.features.registries.editing import Edit, Editor, Held
+from beliefgraph.features.registries.entries import Entry, NogoodEntry, from_json
 from beliefgraph.features.registries.records import (
     EntryChange,
     EntryStatus,
@@ -17,7 +18,6 @@ from beliefgraph.features.registries.records import (
     Registry,
     RegistryEntry,
 )
-from beliefgraph.features.registries.statements import NogoodStatement, Statement, from_json
 from beliefgraph.kernel.commands.base import Command, Result
 from beliefgraph.kernel.draft import Draft
 
@@ -33,8 +33,8 @@ class ImportRegistry(Command):
     origin: Origin
     # The source of premises that name none.
     file_name: Term
-    entries: tuple[Statement, ...]
-    nogoods: tuple[NogoodStatement, ...]
+    entries: tuple[Entry, ...]
+    nogoods: tuple[NogoodEntry, ...]
     repos: dict[str, str]
     meta: dict[str, Any]
     quality: Quality | None = None
@@ -102,7 +102,7 @@ class _Import:
             entries = self.draft.find(RegistryEntry, "registry", [registry.key for registry in alike])
             used |= {entry.registry for entry in entries}
             return next((r for r in alike if r.key not in used and r.repos == self.file.repos), None)
-        matches = [self._match(statement, None) for statement in self.file.nogoods]
+        matches = [self._match(said, None) for said in self.file.nogoods]
         shared = Counter(nogood.registry for nogood in matches if nogood)
         if any(shared[registry.key] for registry in alike):
             return max(alike, key=lambda registry: shared[registry.key])
@@ -134,7 +134,7 @@ class _Import:
                 "or use overwrite to replace those claims. Nothing was stored."
             )
 
-    def _edit(self, theirs: Statement, key: str) -> Edit | None:
+    def _edit(self, theirs: Entry, key: str) -> Edit | None:
         editor, held = self.editor, self.editor.held.get(theirs.name)
         if held and (held.claim.erased or (held.filed and held.filed.erased)):
             return None
@@ -157,7 +157,7 @@ class _Import:
         after = merging.merged(ours, base, theirs)
         return Edit(ours, after, merging.changes_status(base, theirs), filed=theirs, registry=key)
 
-    def _first_edit(self, theirs: Statement, held: Held, key: str) -> Edit:
+    def _first_edit(self, theirs: Entry, held: Held, key: str) -> Edit:
         """For a claim that was here before any file had it. The file is most likely an export."""
         ours = self.editor.standing(theirs.name)
         after = theirs
@@ -175,18 +175,18 @@ class _Import:
         if held is None or held.entry is None or held.filed is None or held.filed.erased:
             return None
         ours, base = self.editor.said(held.entry), self.editor.said(held.filed)
-        after, filed = (replace(each, premise=False, derivations=()) for each in (ours, base))
+        after, filed = (replace(each, premise=False, justifications=()) for each in (ours, base))
         return Edit(ours, after, False, removes=True, filed=filed, registry=key)
 
-    def _match(self, statement: NogoodStatement, key: str | None) -> Nogood | None:
+    def _match(self, said: NogoodEntry, key: str | None) -> Nogood | None:
         """Every nogoods.md starts at nogood-001, so an id alone is the same nogood only in one registry."""
-        named = [nogood for nogood in self.stored_nogoods if nogood.name == statement.name]
+        named = [nogood for nogood in self.stored_nogoods if nogood.name == said.name]
         own = (nogood for nogood in named if key is not None and nogood.registry == key)
         alike = (
             nogood
             for nogood in named
-            if (nogood.affects and set(nogood.affects) == set(statement.affects))
-            or (nogood.description and nogood.description == statement.description)
+            if (nogood.affects and set(nogood.affects) == set(said.affects))
+            or (nogood.description and nogood.description == said.description)
         )
         return next(own, None) or next(alike, None)
 
@@ -194,21 +194,21 @@ class _Import:
         draft, editor, origin = self.draft, self.editor, self.file.origin
         gone = {n.id: n for n in self.stored_nogoods if n.registry == header.key and not is_lossy}
         was = {frozenset(nogood.members) for nogood in gone.values()}
-        for statement in self.file.nogoods:
-            old = self._match(statement, header.key)
+        for said in self.file.nogoods:
+            old = self._match(said, header.key)
             if old:
                 gone.pop(old.id, None)
                 hides_detail = old.origin is Origin.NETWORK_JSON and origin is not old.origin
-                if old.erased or hides_detail or NogoodStatement.of(old) == statement:
+                if old.erased or hides_detail or NogoodEntry.of(old) == said:
                     continue
                 gone[old.id] = old
-            nogoods.add_nogood(draft, editor, statement, origin, header.key)
-        now = {frozenset(statement.members) for statement in self.file.nogoods}
+            nogoods.add_nogood(draft, editor, said, origin, header.key)
+        now = {frozenset(said.members) for said in self.file.nogoods}
         for nogood in gone.values():
             draft.update(nogood, current=False)
             if nogood.members and frozenset(nogood.members) not in now:
                 nogoods.drop_conflict(draft, editor, nogood.members)
-        for statement in self.file.nogoods:
+        for said in self.file.nogoods:
             # One that the file had before and that isn't in force was withdrawn here, and stays so.
-            if statement.members and (self.file.overwrite or frozenset(statement.members) not in was):
-                nogoods.add_conflict(draft, editor, statement)
+            if said.members and (self.file.overwrite or frozenset(said.members) not in was):
+                nogoods.add_conflict(draft, editor, said)

@@ -12,8 +12,8 @@ from beliefgraph.base.inputs import Input, Name, Note, Term, Text
 from beliefgraph.base.vocabulary import SETTLING, Quality, Role
 from beliefgraph.features.registries import nogoods
 from beliefgraph.features.registries.editing import Edit, Editor
+from beliefgraph.features.registries.entries import Entry, Justification, NogoodEntry
 from beliefgraph.features.registries.records import EntryStatus, Nogood, Origin, Registry
-from beliefgraph.features.registries.statements import Derivation, NogoodStatement, Statement
 from beliefgraph.kernel.commands.base import Command, Result
 from beliefgraph.kernel.commands.claim_inputs import Ids
 from beliefgraph.kernel.draft import SUPPORT, Draft
@@ -42,7 +42,7 @@ class EntryEdit(Input):
     drop_assumes: Ids = ()
     drop_depends_on: Ids = ()
 
-    def applied_to(self, old: Statement) -> Statement:
+    def applied_to(self, old: Entry) -> Entry:
         given = ("text", "type", "source", "source_hash", "date")
         changes: dict[str, Any] = {n: getattr(self, n) for n in given if getattr(self, n) is not None}
         if self.source not in (None, old.source) and self.source_hash is None:
@@ -62,9 +62,9 @@ class EntryEdit(Input):
             changes |= self._dependencies(old)
         return replace(old, **changes)
 
-    def _dependencies(self, old: Statement) -> dict[str, Any]:
+    def _dependencies(self, old: Entry) -> dict[str, Any]:
         """A dependency is needed whichever justification is used, so it joins each."""
-        had = [each for each in old.derivations if each.names] or [Derivation()]
+        had = [each for each in old.justifications if each.names] or [Justification()]
         self._listed(tuple(name for each in had for name in each.requires), (), self.drop_depends_on)
         dropped = set(self.drop_depends_on)
         edited = [
@@ -74,7 +74,7 @@ class EntryEdit(Input):
             for d in had
         ]
         premise = not all(each.names for each in edited) or (old.premise and not self.depends_on)
-        return {"derivations": tuple(each for each in edited if each.names), "premise": premise}
+        return {"justifications": tuple(each for each in edited if each.names), "premise": premise}
 
     def _listed(
         self, old: tuple[str, ...], added: tuple[str, ...], dropped: tuple[str, ...]
@@ -124,7 +124,7 @@ class AddEntries(_EntryCommand):
                 raise Conflict(f"The claim {entry.name!r} already exists. Update it, or choose another id.")
             if entry.text is None:
                 raise BadInput(f"The new claim {entry.name!r} has no text. Give one.")
-            blank = Statement(entry.name, entry.text, premise=True, date=draft.now.date().isoformat())
+            blank = Entry(entry.name, entry.text, premise=True, date=draft.now.date().isoformat())
             edits.append(Edit(None, entry.applied_to(blank), sets_status=True))
         return self.finish(draft, editor, edits)
 
@@ -181,7 +181,7 @@ class AddNogood(Command):
         stored = filter(draft.sees, draft.find(Nogood, "origin", list(Origin)))
         numbers = (re.fullmatch(r"nogood-(\d{1,9})", nogood.name) for nogood in stored)
         number = 1 + max((int(found[1]) for found in numbers if found), default=0)
-        statement = NogoodStatement(
+        said = NogoodEntry(
             f"nogood-{number:03}",
             tuple(dict.fromkeys(self.affects)),
             description=self.description,
@@ -190,7 +190,7 @@ class AddNogood(Command):
             resolution=self.resolution or "",
         )
         editor = Editor(draft, self.affects, None, SOURCE)
-        return Result(record=nogoods.add_nogood(draft, editor, statement, Origin.LEDGER, None).id)
+        return Result(record=nogoods.add_nogood(draft, editor, said, Origin.LEDGER, None).id)
 
 
 class Repo(Input):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from beliefgraph.features.registries.entries import Entry
 from beliefgraph.features.registries.records import EntryStatus
-from beliefgraph.features.registries.statements import Statement
 
 _STATUS = ("status", "retracted", "unmarked", "reason")
 # The fields of one point change together.
@@ -14,7 +14,7 @@ _POINTS = (
     ("text",),
     ("type",),
     _STATUS,
-    ("premise", "derivations"),
+    ("premise", "justifications"),
     ("source", "source_url", "source_hash"),
     ("date",),
     ("assumes",),
@@ -33,11 +33,11 @@ _RESPELLED = (
 )
 
 
-def _taking(statement: Statement, other: Statement, names: tuple[str, ...]) -> Statement:
-    return replace(statement, **{name: getattr(other, name) for name in names})
+def _taking(entry: Entry, other: Entry, names: tuple[str, ...]) -> Entry:
+    return replace(entry, **{name: getattr(other, name) for name in names})
 
 
-def merged(ours: Statement, base: Statement, theirs: Statement) -> Statement:
+def merged(ours: Entry, base: Entry, theirs: Entry) -> Entry:
     """`ours`, with each point on which `theirs` differs from `base`."""
     for point in _POINTS:
         if any(getattr(theirs, name) != getattr(base, name) for name in point):
@@ -50,26 +50,26 @@ def merged(ours: Statement, base: Statement, theirs: Statement) -> Statement:
     return replace(ours, metadata=metadata)
 
 
-def changes_status(base: Statement, theirs: Statement) -> bool:
+def changes_status(base: Entry, theirs: Entry) -> bool:
     """Whether the file now retracts or reinstates. An OUT that only follows from a premise does neither."""
     if base.retracted != theirs.retracted:
         return True
     return base.status is not theirs.status and (theirs.retracted or theirs.status is EntryStatus.IN)
 
 
-def without_side_effects(theirs: Statement, base: Statement) -> Statement:
+def without_side_effects(theirs: Entry, base: Entry) -> Entry:
     """Putting a premise IN by hand leaves its dependants' OUT unexplained, which retracts none of them."""
     is_guess = all(each.unmarked or not each.retracted for each in (theirs, base))
     return _taking(theirs, base, _STATUS) if is_guess and theirs.status is base.status else theirs
 
 
-def keeping_layout(theirs: Statement, base: Statement) -> Statement:
+def keeping_layout(theirs: Entry, base: Entry) -> Entry:
     """Markdown has no control characters, and its line breaks and blanks say nothing."""
     words, known = (_SPACING.sub(" ", each.text).strip() for each in (theirs, base))
     return _taking(theirs, base, ("text",)) if words == known else theirs
 
 
-def seen_through_markdown(theirs: Statement, base: Statement) -> Statement:
+def seen_through_markdown(theirs: Entry, base: Entry) -> Entry:
     """A beliefs.md's entry, with the details of `base` wherever Markdown can't show a difference."""
     same = ["extra"]
     if base.text.startswith(f"{theirs.text}\n"):
@@ -79,27 +79,27 @@ def seen_through_markdown(theirs: Statement, base: Statement) -> Statement:
     if EntryStatus.IN not in (theirs.status, base.status) and (base.retracted or not theirs.reason):
         same += _STATUS
     if _flattens(theirs, base):
-        same += ["premise", "derivations"]
+        same += ["premise", "justifications"]
     shown = {key: value for key, value in theirs.metadata.items() if key not in _RESPELLED}
     metadata: Mapping[str, Any] = {**base.metadata, **shown}
     return replace(_taking(theirs, base, tuple(same)), metadata=metadata)
 
 
-def keeping_default_type(theirs: Statement, base: Statement) -> Statement:
+def keeping_default_type(theirs: Entry, base: Entry) -> Entry:
     """network.json has no type where its beliefs.md gives the default one."""
     return (
         _taking(theirs, base, ("type",)) if not theirs.type and base.type == _default_type(base) else theirs
     )
 
 
-def _default_type(statement: Statement) -> str:
-    return "DERIVED" if statement.derivations else "OBSERVATION"
+def _default_type(entry: Entry) -> str:
+    return "DERIVED" if entry.justifications else "OBSERVATION"
 
 
-def _flattens(theirs: Statement, base: Statement) -> bool:
+def _flattens(theirs: Entry, base: Entry) -> bool:
     """Whether its one justification is the union of the alternatives, or the one that an export kept."""
-    if not theirs.derivations:
+    if not theirs.justifications:
         return base.premise
-    keys = [each.key[:2] for each in base.derivations]
+    keys = [each.key[:2] for each in base.justifications]
     union = tuple(frozenset().union(*(key[side] for key in keys)) for side in (0, 1))
-    return theirs.derivations[0].key[:2] in (union, *keys)
+    return theirs.justifications[0].key[:2] in (union, *keys)

@@ -10,8 +10,9 @@ from beliefgraph.api.inputs import How, Where, many, optional, scope_of, write
 from beliefgraph.base.decoding import decode
 from beliefgraph.base.vocabulary import Quality
 from beliefgraph.features.registries import records as registries
+from beliefgraph.features.registries.entries import NogoodEntry
 from beliefgraph.features.registries.files import parse_registry
-from beliefgraph.features.registries.files.statements import import_command
+from beliefgraph.features.registries.files.converting import import_command
 from beliefgraph.features.registries.import_report import ImportReport
 from beliefgraph.features.registries.importing import ImportRegistry
 from beliefgraph.features.registries.ledger import (
@@ -22,7 +23,6 @@ from beliefgraph.features.registries.ledger import (
     UpdateEntries,
 )
 from beliefgraph.features.registries.schema import Nogood, RegistryImport
-from beliefgraph.features.registries.statements import NogoodStatement
 
 SupportQuality = Annotated[
     Quality | None,
@@ -83,7 +83,7 @@ class RegistryMutations:
         file = parse_registry(decode(content.encode("utf-8", "replace"), file_name), file_name)
         command = import_command(file, file_name, quality, overwrite)
         receipt = write(info, scope, command, options)
-        delta, conflicts = Delta.of(info, receipt), sum(nogood.is_conflict for nogood in file.nogoods)
+        delta, conflicts = Delta.of(info, receipt), sum(bool(nogood.members) for nogood in file.nogoods)
         return RegistryImport(
             report=ImportReport(delta.written.reader, receipt, command),
             found_quirks=file.quirks,
@@ -133,7 +133,7 @@ class RegistryMutations:
         )
         receipt = write(info, scope, command, options)
         (nogood,) = receipt.snapshot.get([receipt.result.record or ""], registries.Nogood).values()
-        return Nogood.of(NogoodStatement.of(nogood))
+        return Nogood.of(NogoodEntry.of(nogood))
 
     @resolver("Names the folders that sources may begin with. OWNER.")
     def add_repos(

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from beliefgraph.base.vocabulary import ConflictKind, Edge, Retrieval, Sensitivity, highest
 from beliefgraph.features.registries.editing import Editor
+from beliefgraph.features.registries.entries import NogoodEntry, as_json
 from beliefgraph.features.registries.records import Nogood, Origin, Registry
-from beliefgraph.features.registries.statements import NogoodStatement, as_json
 from beliefgraph.kernel.commands.conflicts import record_conflict
 from beliefgraph.kernel.commands.retraction import withdraw
 from beliefgraph.kernel.draft import Draft
@@ -45,9 +45,9 @@ def _claims(editor: Editor, names: tuple[str, ...]) -> list[Claim]:
 
 
 def add_nogood(
-    draft: Draft, editor: Editor, statement: NogoodStatement, origin: Origin, registry: str | None
+    draft: Draft, editor: Editor, said: NogoodEntry, origin: Origin, registry: str | None
 ) -> Nogood:
-    claims = _claims(editor, statement.affects)
+    claims = _claims(editor, said.affects)
     nogood = Nogood(
         id=draft.new_id(Nogood),
         origin=origin,
@@ -55,16 +55,16 @@ def add_nogood(
         claims=tuple(claim.id for claim in claims),
         sensitivity=highest(Sensitivity.INTERNAL, *(claim.sensitivity for claim in claims)),
         access=highest(Retrieval.NORMAL, *(claim.access for claim in claims)),
-        **statement.nogood_fields(),
+        **said.nogood_fields(),
     )
     draft.key.require_clearance(nogood.sensitivity)
     return draft.add(nogood)
 
 
-def add_conflict(draft: Draft, editor: Editor, statement: NogoodStatement) -> None:
-    members = _claims(editor, statement.members)
+def add_conflict(draft: Draft, editor: Editor, said: NogoodEntry) -> None:
+    members = _claims(editor, said.members)
     if not _conflicts_among(draft, members):
-        description = statement.description or statement.name
+        description = said.description or said.name
         record_conflict(
             draft, members, ConflictKind.RECORDED, draft.key.record_class, description=description
         )

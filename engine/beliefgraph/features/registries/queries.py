@@ -10,7 +10,7 @@ from beliefgraph.api.inputs import AsOf, Layers, When, Where, read
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.vocabulary import Word
 from beliefgraph.features.registries.files import RegistryFormat, write_registry
-from beliefgraph.features.registries.files.statements import registry_of
+from beliefgraph.features.registries.files.converting import registry_of
 from beliefgraph.features.registries.losses import registry_losses
 from beliefgraph.features.registries.schema import Registry
 from beliefgraph.features.registries.view import RegistryView
@@ -49,8 +49,8 @@ class ExportedFile:
 
 def _as_registry(reader: Reader, format: RegistryFormat) -> Export:
     view = RegistryView(reader)
-    statements = [listed.statement for listed in view.entries]
-    written = write_registry(registry_of(statements, view.nogoods, view.repos, view.meta), format)
+    entries = [listed.said for listed in view.entries]
+    written = write_registry(registry_of(entries, view.nogoods, view.repos, view.meta), format)
     more = [] if format is RegistryFormat.NOGOODS else registry_losses(view)
     return Export(written.text, (*written.losses, *more))
 

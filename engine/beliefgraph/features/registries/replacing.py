@@ -6,8 +6,8 @@ from typing import Any
 from beliefgraph.base import limits
 from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.vocabulary import ConflictKind, Edge, Role
+from beliefgraph.features.registries.entries import Entry
 from beliefgraph.features.registries.names import holders
-from beliefgraph.features.registries.statements import Statement
 from beliefgraph.kernel.commands.retraction import retract, withdraw
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import WORDING, Claim, Conflict, Record, Warrant, amended
@@ -41,7 +41,7 @@ def versions(draft: Draft, named: Mapping[str, Claim]) -> dict[str, list[Claim]]
     return {name: [c for c in claims if ends.get(c.id) is named[name]] for name, claims in found.items()}
 
 
-def fill(draft: Draft, placeholder: Claim, statement: Statement) -> Claim:
+def fill(draft: Draft, placeholder: Claim, entry: Entry) -> Claim:
     """A placeholder had no words of its own, so it takes its entry's once, and keeps the id."""
     draft.update(
         placeholder,
@@ -49,36 +49,36 @@ def fill(draft: Draft, placeholder: Claim, statement: Statement) -> Claim:
         former=tuple(getattr(placeholder, part) or "" for part in WORDING),
         reworded_seq=draft.seq,
         provisional=False,
-        text=statement.text,
-        type=statement.claim_type,
+        text=entry.text,
+        type=entry.claim_type,
     )
     draft.stir([placeholder.id])
     return placeholder
 
 
-def replace(draft: Draft, old: Claim, earlier: Sequence[Claim], statement: Statement) -> Claim:
-    """The claim with the statement's words: one that had the name before, or else a new one."""
-    wording = statement.text, statement.claim_type
+def replace(draft: Draft, old: Claim, earlier: Sequence[Claim], entry: Entry) -> Claim:
+    """The claim with the entry's words: one that had the name before, or else a new one."""
+    wording = entry.text, entry.claim_type
     new = next((claim for claim in earlier if (claim.text, claim.type) == wording), None)
     inherited = {name: getattr(old, name) for name in _INHERITED}
     if new is None:
         number = 2
-        while draft.get(_version_id(statement.name, number), Record):
+        while draft.get(_version_id(entry.name, number), Record):
             number += 1
         new = Claim(
-            id=_version_id(statement.name, number),
-            text=statement.text,
-            type=statement.claim_type,
+            id=_version_id(entry.name, number),
+            text=entry.text,
+            type=entry.claim_type,
             sensitivity=old.sensitivity,
             provisional=not draft.key.has(Role.HARNESS),
-            name=statement.name,
+            name=entry.name,
             **inherited,
         )
         draft.add(new, cause=old.id)
         new.recency = new.position
     else:
         why = Why("took its name back", cause=old.id)
-        draft.update(new, why, name=statement.name, replaced_by=None, retraction=old.retraction)
+        draft.update(new, why, name=entry.name, replaced_by=None, retraction=old.retraction)
         draft.stir([new.id])
     why = Why("replaced", cause=new.id)
     draft.update(old, why, name=None, replaced_by=new.id)

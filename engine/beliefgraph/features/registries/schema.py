@@ -10,15 +10,15 @@ from beliefgraph.api.beliefs import Belief
 from beliefgraph.api.deltas import Delta
 from beliefgraph.api.fields import Row, about, described, resolver
 from beliefgraph.features.registries import import_report
+from beliefgraph.features.registries.entries import NogoodEntry
 from beliefgraph.features.registries.files import Quirk
 from beliefgraph.features.registries.records import EntryChange, EntryStatus, Origin
-from beliefgraph.features.registries.statements import NogoodStatement
 from beliefgraph.features.registries.view import Listed, RegistryView
 
 
 def _said(name: str, description: str) -> Any:
     def value(root: "RegistryEntry") -> str | None:
-        return getattr(root.record.statement, name) or None
+        return getattr(root.record.said, name) or None
 
     return strawberry.field(value, description=description)
 
@@ -43,30 +43,30 @@ class RegistryEntry(Row):
 
     @resolver("What the registry calls it. It is the id of the first claim that had it.")
     def name(self) -> str:
-        return self.record.statement.name
+        return self.record.said.name
 
     @resolver("What is claimed.")
     def text(self) -> str:
-        return self.record.statement.text
+        return self.record.said.text
 
     @resolver("IN exactly when its belief holds.")
     def status(self) -> EntryStatus:
-        return self.record.statement.status
+        return self.record.said.status
 
     @resolver("Free labels for what it takes for granted.")
     def assumes(self) -> list[str]:
-        return list(self.record.statement.assumes)
+        return list(self.record.said.assumes)
 
     @resolver("Its derivations in force. Any one is enough.")
     def justifications(self) -> list[Justification]:
         return [
             Justification(requires=list(each.requires), unless=list(each.unless), label=each.label or None)
-            for each in self.record.statement.derivations
+            for each in self.record.said.justifications
         ]
 
     @resolver("Its other fields, such as `stale_reason` and `superseded_by`.")
     def metadata(self) -> JSON:
-        return JSON(self.record.statement.metadata)
+        return JSON(self.record.said.metadata)
 
     @resolver("The claim that has the name now.")
     def belief(self) -> Belief:
@@ -84,7 +84,7 @@ class Nogood:
     resolution: str | None = described("What was done about it.")
 
     @classmethod
-    def of(cls, nogood: NogoodStatement) -> "Nogood":
+    def of(cls, nogood: NogoodEntry) -> "Nogood":
         return cls(
             name=nogood.name,
             description=nogood.description or None,

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from beliefgraph.base.vocabulary import ConflictKind, Edge
-from beliefgraph.features.registries.names import holders, name_of
-from beliefgraph.features.registries.records import Nogood, Origin, Registry, RegistryEntry
-from beliefgraph.features.registries.statements import (
-    NogoodStatement,
-    Statement,
+from beliefgraph.features.registries.entries import (
+    Entry,
+    NogoodEntry,
     as_it_stands,
     derivations_in,
     from_json,
     is_vacant,
     sightings_in,
 )
+from beliefgraph.features.registries.names import holders, name_of
+from beliefgraph.features.registries.records import Nogood, Origin, Registry, RegistryEntry
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.truth.records import Claim, Conflict, Record
 from beliefgraph.views.reader import Reader, everything
@@ -28,7 +28,7 @@ _UNSEEN = "[not shown]"
 
 class Listed(NamedTuple):
     claim: Claim
-    statement: Statement
+    said: Entry
 
 
 class RegistryView:
@@ -85,15 +85,15 @@ class RegistryView:
 
     def _with_reasons(self, listed: list[Listed]) -> list[Listed]:
         """A retraction that no entry explains has its reason on a revision."""
-        ids = [claim.id for claim, statement in listed if statement.retracted and not statement.reason]
+        ids = [claim.id for claim, said in listed if said.retracted and not said.reason]
         reasons = {}
         for id, revisions in self.reader.snapshot.history(ids).items():
             for earlier, revision in zip([None, *revisions], revisions, strict=False):
                 if revision.state["retraction"] and not (earlier and earlier.state["retraction"]):
                     reasons[id] = revision.note or ""
         return [
-            Listed(claim, replace(statement, reason=reasons[claim.id]) if claim.id in reasons else statement)
-            for claim, statement in listed
+            Listed(claim, replace(said, reason=reasons[claim.id]) if claim.id in reasons else said)
+            for claim, said in listed
         ]
 
     @cached_property
@@ -111,7 +111,7 @@ class RegistryView:
         return next((from_json(header.meta) for header in self.headers if header.meta), {})
 
     @cached_property
-    def nogoods(self) -> list[NogoodStatement]:
+    def nogoods(self) -> list[NogoodEntry]:
         """The notes, and one for each recorded conflict in force, whoever recorded it."""
         reader = self.reader
         notes = everything(reader, Selection(Nogood, {"current": [True], "erased": [False]}))
@@ -125,15 +125,15 @@ class RegistryView:
             if all(id in claims for id in conflict.members)
         }
         found = [
-            NogoodStatement.of(note)
+            NogoodEntry.of(note)
             for note in notes
             if all(id in claims for id in note.claims)
             and (not note.members or frozenset(note.members) in in_force)
         ]
-        described = {frozenset(statement.members) for statement in found}
+        described = {frozenset(said.members) for said in found}
         for members, conflict in in_force.items():
             if members not in described:
                 names = tuple(sorted(members))
                 name, day = "-".join(["nogood", *names]), conflict.recorded_at.date().isoformat()
-                found.append(NogoodStatement(name, names, names, conflict.description or "", day))
+                found.append(NogoodEntry(name, names, names, conflict.description or "", day))
         return found

@@ -7,16 +7,12 @@ is a premise, carries a mark of retraction, or is OUT with nothing in the file t
 
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from typing import Any
 
-from beliefgraph.features.registries.files.model import (
-    Entry,
-    Justification,
-    Label,
-    RegistryFormat,
-    Retraction,
-    RetractionSign,
-)
+from beliefgraph.features.registries.entries import Entry, Justification
+from beliefgraph.features.registries.files.model import RegistryFormat
+from beliefgraph.features.registries.records import EntryStatus
 
 REASON_KEYS = ("retract_reason", "stale_reason")
 
@@ -31,7 +27,7 @@ _REMARKS = {
 
 
 def stored_in(entries: Sequence[Entry]) -> set[str]:
-    return {entry.id for entry in entries if entry.label is Label.IN}
+    return {entry.name for entry in entries if entry.status is EntryStatus.IN}
 
 
 def is_valid(justification: Justification, holding: Set[str]) -> bool:
@@ -40,21 +36,15 @@ def is_valid(justification: Justification, holding: Set[str]) -> bool:
     )
 
 
-def retraction_of(entry: Entry, holding: Set[str], format: RegistryFormat) -> Retraction | None:
-    """The explicit retraction of an entry, given the ids that are stored IN."""
-    if entry.label is Label.IN:
-        return None
-    if entry.label is Label.STALE:
-        sign = RetractionSign.STALE
-    elif entry.is_premise:
-        sign = RetractionSign.PREMISE_OUT
-    elif marks_of(entry, format) or entry.extra.get("retracted_at"):
-        sign = RetractionSign.MARKED
-    elif any(is_valid(justification, holding) for justification in entry.justifications):
-        sign = RetractionSign.STILL_JUSTIFIED
-    else:
-        return None
-    return Retraction(sign, reason_of(entry))
+def with_retraction(entry: Entry, holding: Set[str], format: RegistryFormat) -> Entry:
+    """The entry, retracted if the file shows that it was, given the ids that are stored IN."""
+    if entry.status is EntryStatus.IN:
+        return entry
+    is_marked = bool(marks_of(entry, format) or entry.extra.get("retracted_at"))
+    is_plain = is_marked or entry.status is EntryStatus.STALE or entry.stands_alone
+    if is_plain or any(is_valid(justification, holding) for justification in entry.justifications):
+        return replace(entry, retracted=True, unmarked=not is_plain, reason=reason_of(entry))
+    return entry
 
 
 def marks_of(entry: Entry, format: RegistryFormat) -> list[str]:
@@ -81,12 +71,12 @@ def marked_metadata(entry: Entry, format: RegistryFormat) -> dict[str, Any]:
     """The metadata to write, so that a reader finds a retraction exactly where there is one."""
     metadata = dict(entry.metadata)
     marks = marks_of(entry, format)
-    if entry.label is Label.IN:
+    if entry.status is EntryStatus.IN:
         return metadata
-    if entry.retraction is None:
+    if not entry.retracted:
         return {key: value for key, value in metadata.items() if key not in marks}
-    reason = entry.retraction.reason
-    if (reason and reason != reason_of(entry)) or not (marks or entry.is_premise):
+    reason = entry.reason
+    if (reason and reason != reason_of(entry)) or not (marks or entry.stands_alone):
         metadata["retract_reason"] = reason or "Retracted"
     return metadata
 
@@ -100,15 +90,15 @@ def foundations(entries: Sequence[Entry]) -> dict[str, Justification | None]:
     ready: list[tuple[str, Justification | None]] = []
     waiting_for: dict[str, list[tuple[str, Justification, set[str]]]] = defaultdict(list)
     for entry in entries:
-        if entry.id in holding and entry.is_premise:
-            ready.append((entry.id, None))
-        elif entry.id in holding:
+        if entry.name in holding and entry.stands_alone:
+            ready.append((entry.name, None))
+        elif entry.name in holding:
             for justification in (each for each in entry.justifications if is_valid(each, holding)):
                 missing = set(justification.requires)
                 for name in missing:
-                    waiting_for[name].append((entry.id, justification, missing))
+                    waiting_for[name].append((entry.name, justification, missing))
                 if not missing:
-                    ready.append((entry.id, justification))
+                    ready.append((entry.name, justification))
     founded: dict[str, Justification | None] = {}
     while ready:
         name, foundation = ready.pop()

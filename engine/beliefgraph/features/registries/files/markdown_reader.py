@@ -5,16 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from beliefgraph.base.errors import BadInput
-from beliefgraph.features.registries.files.model import (
-    Entry,
-    Justification,
-    Label,
-    Nogood,
-    Quirk,
-    QuirkKind,
-    Registry,
-    RegistryFormat,
-)
+from beliefgraph.features.registries.entries import Entry, Justification, NogoodEntry
+from beliefgraph.features.registries.files.model import Quirk, QuirkKind, Registry, RegistryFormat
 from beliefgraph.features.registries.files.outline import (
     CLAIM_HEADING,
     NOGOOD_HEADING,
@@ -23,6 +15,7 @@ from beliefgraph.features.registries.files.outline import (
     Section,
     outline_of,
 )
+from beliefgraph.features.registries.records import EntryStatus
 
 _PROPOSAL = re.compile(r"^#+ .*\[(ACCEPT|REJECT)", re.MULTILINE)
 _DEFEATER = re.compile(r"(?P<id>[^\s,(]+)(?:\s*\((?P<type>[^,()]*)(?:,(?P<reason>[^()]*))?\))?")
@@ -44,7 +37,7 @@ def parse_markdown(text: str, name: str) -> Registry:
     quirks = list(_layout_quirks(outline))
     entries: dict[str, Entry] = {}
     defeaters: dict[str, dict[str, str]] = {}
-    nogoods: list[Nogood] = []
+    nogoods: list[NogoodEntry] = []
     for section in outline.sections:
         place = f"line {section.line}"
         claim = CLAIM_HEADING.match(section.heading)
@@ -52,12 +45,12 @@ def parse_markdown(text: str, name: str) -> Registry:
         # A nogood's description may mention "[IN]", and a claim's id may begin with "nogood-".
         if claim and not (nogood and len(claim["id"].split()) > 1):
             entry = _entry(section, claim, quirks, defeaters)
-            first = entries.setdefault(entry.id, entry)
+            first = entries.setdefault(entry.name, entry)
             if first is not entry:
                 message = (
-                    f"{entry.id!r} is already at {first.place}, so this one was skipped: {entry.text!r}."
+                    f"{entry.name!r} is already at {first.place}, so this one was skipped: {entry.text!r}."
                 )
-                quirks.append(Quirk(QuirkKind.DUPLICATE_ID, place, message, entry.id))
+                quirks.append(Quirk(QuirkKind.DUPLICATE_ID, place, message, entry.name))
         elif nogood:
             nogoods.append(_nogood(section, nogood["id"], nogood["description"] or "", quirks))
         elif section.part == "nogoods":
@@ -131,11 +124,11 @@ def _entry(
         message = f"{id!r} has prose apart from its text, which is kept as its notes: {notes[0]!r}."
         quirks.append(Quirk(QuirkKind.MULTILINE_TEXT, place, message, id))
     return Entry(
-        id=id,
+        name=id,
         text="\n".join(section.text),
-        label=Label(heading["label"].upper()),
+        status=EntryStatus(heading["label"].upper()),
         type=type,
-        justifications=() if justification.is_unconditional else (justification,),
+        justifications=(justification,) if justification.names else (),
         source=fields.pop("source", ""),
         source_url=fields.pop("source_url", ""),
         source_hash=fields.pop("source_hash", ""),
@@ -146,13 +139,13 @@ def _entry(
     )
 
 
-def _nogood(section: Section, id: str, description: str, quirks: list[Quirk]) -> Nogood:
+def _nogood(section: Section, id: str, description: str, quirks: list[Quirk]) -> NogoodEntry:
     fields = _fields(section, id, quirks)
     if notes := section.text + section.notes:
         fields["notes"] = "\n".join(filter(None, [fields.get("notes"), *notes]))
-    return Nogood(
-        id=id,
-        claims=tuple(dict.fromkeys(_listed(fields.pop("affects", "")))),
+    return NogoodEntry(
+        name=id,
+        affects=tuple(dict.fromkeys(_listed(fields.pop("affects", "")))),
         description=description,
         discovered=fields.pop("discovered", ""),
         discovered_by=fields.pop("discovered_by", ""),

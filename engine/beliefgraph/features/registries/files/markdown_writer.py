@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from beliefgraph.features.registries.entries import Entry, Justification
 from beliefgraph.features.registries.files.labels import foundations, marked_metadata
 from beliefgraph.features.registries.files.losses import Losses
-from beliefgraph.features.registries.files.model import Entry, Justification, Label, Registry, RegistryFormat
+from beliefgraph.features.registries.files.model import Registry, RegistryFormat
 from beliefgraph.features.registries.files.outline import CLAIM_KEYS
+from beliefgraph.features.registries.records import EntryStatus
 
 _NUMBERED_NOGOOD = re.compile(r"nogood-\d{3,}")
 _KEY = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*")
@@ -32,31 +34,31 @@ def beliefs_text(registry: Registry, losses: Losses) -> str:
     for entry in registry.entries:
         lines += ["", *_claim_lines(entry, _justification(entry, founded, losses), ids, losses)]
     for nogood in registry.nogoods:
-        losses.add("Nogoods are left out, since they belong in nogoods.md", nogood.id)
+        losses.add("Nogoods are left out, since they belong in nogoods.md", nogood.name)
     return "\n".join(lines) + "\n"
 
 
 def nogoods_text(registry: Registry, losses: Losses) -> str:
     ids = _writable_ids(registry, Losses())
-    taken = {nogood.id for nogood in registry.nogoods}
+    taken = {nogood.name for nogood in registry.nogoods}
     unused = (id for number in itertools.count(1) if (id := f"nogood-{number:03}") not in taken)
     lines = ["# Nogoods"]
     for nogood in registry.nogoods:
-        id = nogood.id
+        id = nogood.name
         if not _NUMBERED_NOGOOD.fullmatch(id):
             id = next(unused)
-            losses.add("Nogoods are given numbers in place of their ids", nogood.id)
-        if nogood.is_conflict:
-            losses.add("Conflicts become notes, which change no standing when imported", nogood.id)
-        affects = ", ".join(ids[claim] for claim in nogood.claims)
+            losses.add("Nogoods are given numbers in place of their ids", nogood.name)
+        if nogood.members:
+            losses.add("Conflicts become notes, which change no standing when imported", nogood.name)
+        affects = ", ".join(ids[claim] for claim in nogood.affects)
         description = nogood.description.strip() or f"These can't all hold: {affects or 'none named'}"
         values = (nogood.discovered, nogood.discovered_by, nogood.resolution, affects)
         fields = dict(zip(_NOGOOD_KEYS, values, strict=True))
-        fields |= _plain_fields(nogood.extra, _NOGOOD_KEYS, nogood.id, losses)
-        heading = f"### {id}: {_one_line(description, nogood.id, losses)}"
-        lines += ["", heading, *_field_lines(fields, nogood.id, losses)]
+        fields |= _plain_fields(nogood.extra, _NOGOOD_KEYS, nogood.name, losses)
+        heading = f"### {id}: {_one_line(description, nogood.name, losses)}"
+        lines += ["", heading, *_field_lines(fields, nogood.name, losses)]
     for entry in registry.entries:
-        losses.add("Claims are left out, since they belong in beliefs.md", entry.id)
+        losses.add("Claims are left out, since they belong in beliefs.md", entry.name)
     return "\n".join(lines) + "\n"
 
 
@@ -65,10 +67,10 @@ def _justification(
 ) -> Justification:
     """The one justification to write. Merging several would read as "all of them" and change the label."""
     if len(entry.justifications) > 1:
-        losses.add("Of alternative justifications only one is kept", entry.id)
+        losses.add("Of alternative justifications only one is kept", entry.name)
     if any(each.label or each.extra for each in entry.justifications):
-        losses.add("Labels and other details of justifications are left out", entry.id)
-    return Justification() if entry.is_premise else founded.get(entry.id) or entry.justifications[0]
+        losses.add("Labels and other details of justifications are left out", entry.name)
+    return Justification() if entry.stands_alone else founded.get(entry.name) or entry.justifications[0]
 
 
 def _claim_lines(
@@ -76,17 +78,17 @@ def _claim_lines(
 ) -> Iterator[str]:
     type = re.sub(r"\W+", "_", entry.type)
     if type != entry.type:
-        losses.add("Types are made one word", entry.id)
+        losses.add("Types are made one word", entry.name)
     if entry.extra:
-        losses.add("Timestamps and other details of claims are left out", entry.id)
+        losses.add("Timestamps and other details of claims are left out", entry.name)
     if any("," in label for label in entry.assumes):
-        losses.add("Assumptions with a comma are split in two", entry.id)
-    yield f"### {ids[entry.id]} [{entry.label}] {type}".rstrip()
-    text = _one_line(entry.text, entry.id, losses)
+        losses.add("Assumptions with a comma are split in two", entry.name)
+    yield f"### {ids[entry.name]} [{entry.status}] {type}".rstrip()
+    text = _one_line(entry.text, entry.name, losses)
     # Readers trim the text, and look for headings and fields only at the margin.
     yield f" {text}" if text.startswith(("#", "-", "*", "+", "_", "<", ">")) else text
     metadata = marked_metadata(entry, RegistryFormat.BELIEFS)
-    if entry.label is not Label.IN and "retract_reason" in metadata:
+    if entry.status is not EntryStatus.IN and "retract_reason" in metadata:
         metadata.setdefault("stale_reason", metadata["retract_reason"])
         if metadata["stale_reason"] == metadata["retract_reason"]:
             del metadata["retract_reason"]
@@ -98,9 +100,9 @@ def _claim_lines(
         "assumes": ", ".join(entry.assumes),
         "depends_on": ", ".join(ids[name] for name in justification.requires),
         "unless": ", ".join(ids[name] for name in justification.unless),
-        **_plain_fields(metadata, CLAIM_KEYS, entry.id, losses),
+        **_plain_fields(metadata, CLAIM_KEYS, entry.name, losses),
     }
-    yield from _field_lines(fields, entry.id, losses)
+    yield from _field_lines(fields, entry.name, losses)
 
 
 def _plain_fields(
@@ -131,8 +133,8 @@ def _one_line(value: str, name: str, losses: Losses) -> str:
 
 def _writable_ids(registry: Registry, losses: Losses) -> dict[str, str]:
     """A distinct spelling for every id, free of the blanks and commas that would split it."""
-    named = (claim for nogood in registry.nogoods for claim in nogood.claims)
-    ids = {id: id for id in (*(entry.id for entry in registry.entries), *registry.unknown_ids, *named)}
+    named = (claim for nogood in registry.nogoods for claim in nogood.affects)
+    ids = {id: id for id in (*(entry.name for entry in registry.entries), *registry.unknown_ids, *named)}
     taken = set(ids)
     for id in ids:
         if (plain := re.sub(r"[\s,\[\]\x00-\x1f\x7f\ufeff]+", "-", id)) != id:

@@ -17,16 +17,9 @@ from pydantic import (
 
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.json_text import parse_json
-from beliefgraph.features.registries.files.model import (
-    Entry,
-    Justification,
-    Label,
-    Nogood,
-    Quirk,
-    QuirkKind,
-    Registry,
-    RegistryFormat,
-)
+from beliefgraph.features.registries.entries import Entry, Justification, NogoodEntry
+from beliefgraph.features.registries.files.model import Quirk, QuirkKind, Registry, RegistryFormat
+from beliefgraph.features.registries.records import EntryStatus
 
 _OVERWRITTEN = re.compile(r"Written to \S.*\.json$", re.MULTILINE)
 _OPENING = re.compile(r'\s*\{\s*"(meta|nodes|nogoods|repos)"\s*:', re.IGNORECASE)
@@ -88,7 +81,9 @@ class _Justification(_Shape):
 
 class _Node(_Shape):
     text: str = ""
-    truth_value: Annotated[Label, BeforeValidator(lambda value: str(value).strip().upper())] = Label.IN
+    truth_value: Annotated[EntryStatus, BeforeValidator(lambda value: str(value).strip().upper())] = (
+        EntryStatus.IN
+    )
     justifications: list[_Justification] = []
     source: str = ""
     source_url: str = ""
@@ -172,9 +167,9 @@ def _entry(id: str, node: _Node) -> Entry:
     assumes = metadata.get("assumes")
     has_labels = isinstance(assumes, list) and all(isinstance(label, str) for label in assumes)
     return Entry(
-        id=id,
+        name=id,
         text=node.text,
-        label=node.truth_value,
+        status=node.truth_value,
         type=type,
         justifications=tuple(
             Justification(
@@ -196,12 +191,13 @@ def _entry(id: str, node: _Node) -> Entry:
     )
 
 
-def _nogood(index: int, nogood: _Nogood, known: Set[str]) -> Nogood:
+def _nogood(index: int, nogood: _Nogood, known: Set[str]) -> NogoodEntry:
     claims = tuple(dict.fromkeys(nogood.nodes))
-    return Nogood(
-        id=nogood.id or "-".join(["nogood", *sorted(claims)]),
-        claims=claims,
-        is_conflict=sum(claim in known for claim in claims) >= 2,
+    members = tuple(claim for claim in claims if claim in known)
+    return NogoodEntry(
+        name=nogood.id or "-".join(["nogood", *sorted(claims)]),
+        affects=claims,
+        members=members if len(members) >= 2 else (),
         description=nogood.description,
         discovered=nogood.discovered,
         discovered_by=nogood.discovered_by,

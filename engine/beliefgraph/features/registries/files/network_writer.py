@@ -3,20 +3,22 @@
 import json
 from typing import Any
 
+from beliefgraph.features.registries.entries import Entry, NogoodEntry
 from beliefgraph.features.registries.files.labels import marked_metadata
 from beliefgraph.features.registries.files.losses import Losses
-from beliefgraph.features.registries.files.model import Entry, Label, Nogood, Registry, RegistryFormat
+from beliefgraph.features.registries.files.model import Registry, RegistryFormat
+from beliefgraph.features.registries.records import EntryStatus
 
 
 def network_text(registry: Registry, losses: Losses) -> str:
-    known = {entry.id for entry in registry.entries}
+    known = {entry.name for entry in registry.entries}
     nogoods = []
     for nogood in registry.nogoods:
-        if nogood.is_conflict or sum(claim in known for claim in nogood.claims) < 2:
+        if nogood.members or sum(claim in known for claim in nogood.affects) < 2:
             nogoods.append(_nogood(nogood))
         else:
             losses.add(
-                "Notes on several claims are left out, since they would be read as conflicts", nogood.id
+                "Notes on several claims are left out, since they would be read as conflicts", nogood.name
             )
     document = {
         "meta": {
@@ -26,7 +28,7 @@ def network_text(registry: Registry, losses: Losses) -> str:
             "generator": "beliefgraph",
         },
         "nodes": {
-            entry.id: _node(entry, losses) for entry in sorted(registry.entries, key=lambda each: each.id)
+            entry.name: _node(entry, losses) for entry in sorted(registry.entries, key=lambda each: each.name)
         },
         "nogoods": nogoods,
         "repos": dict(registry.repos),
@@ -40,14 +42,14 @@ def _node(entry: Entry, losses: Losses) -> dict[str, Any]:
         metadata["beliefs_type"] = entry.type
     if entry.assumes:
         metadata["assumes"] = entry.assumes
-    if entry.label is Label.STALE:
-        losses.add("STALE is written as a retracted OUT", entry.id)
+    if entry.status is EntryStatus.STALE:
+        losses.add("STALE is written as a retracted OUT", entry.name)
     extra = dict(entry.extra)
-    if entry.label is not Label.IN and entry.retraction is None:
+    if entry.status is not EntryStatus.IN and not entry.retracted:
         extra.pop("retracted_at", None)
     return {
         "text": entry.text,
-        "truth_value": Label.IN if entry.label is Label.IN else Label.OUT,
+        "truth_value": EntryStatus.IN if entry.status is EntryStatus.IN else EntryStatus.OUT,
         "justifications": [
             {
                 "type": "SL",
@@ -67,12 +69,12 @@ def _node(entry: Entry, losses: Losses) -> dict[str, Any]:
     }
 
 
-def _nogood(nogood: Nogood) -> dict[str, Any]:
+def _nogood(nogood: NogoodEntry) -> dict[str, Any]:
     ours = {"description": nogood.description, "discovered_by": nogood.discovered_by}
     return {
         **nogood.extra,
-        "id": nogood.id,
-        "nodes": nogood.claims,
+        "id": nogood.name,
+        "nodes": nogood.affects,
         "discovered": nogood.discovered,
         "resolution": nogood.resolution,
         **{key: value for key, value in ours.items() if value},

@@ -5,51 +5,45 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import PurePosixPath, PureWindowsPath
 
+from beliefgraph.features.registries.entries import Entry, Justification
 from beliefgraph.features.registries.files.labels import (
     REASON_KEYS,
     foundations,
     is_valid,
-    retraction_of,
     stored_in,
+    with_retraction,
 )
-from beliefgraph.features.registries.files.model import (
-    Entry,
-    Justification,
-    Label,
-    Quirk,
-    QuirkKind,
-    Registry,
-    RegistryFormat,
-    RetractionSign,
-)
+from beliefgraph.features.registries.files.model import Quirk, QuirkKind, Registry, RegistryFormat
+from beliefgraph.features.registries.records import EntryStatus
 
 
 def review(parsed: Registry) -> Registry:
     """The registry as its callers get it, from one that mirrors the file."""
-    known = {entry.id for entry in parsed.entries}
+    known = {entry.name for entry in parsed.entries}
     holding = stored_in(parsed.entries)
     entries = [_tidied(entry, holding, parsed.format) for entry in parsed.entries]
     founded = foundations(entries)
     quirks = [*parsed.quirks, *_file_quirks(parsed)]
     for written, entry in zip(parsed.entries, entries, strict=True):
         found = [*_content_quirks(written, known), *_label_quirks(entry, known, holding, founded.keys())]
-        quirks += [Quirk(kind, entry.place, f"{entry.id!r} {what}", entry.id) for kind, what in found]
+        quirks += [Quirk(kind, entry.place, f"{entry.name!r} {what}", entry.name) for kind, what in found]
     quirks += _nogood_quirks(parsed, known, holding)
     return replace(parsed, entries=tuple(entries), quirks=tuple(quirks))
 
 
 def _tidied(entry: Entry, holding: Set[str], format: RegistryFormat) -> Entry:
-    return replace(
+    tidy = replace(
         entry,
-        text=entry.text if entry.text.strip() else entry.id,
+        premise=entry.stands_alone,
+        text=entry.text if entry.text.strip() else entry.name,
         justifications=tuple(
             replace(
                 each, requires=tuple(dict.fromkeys(each.requires)), unless=tuple(dict.fromkeys(each.unless))
             )
             for each in entry.justifications
         ),
-        retraction=retraction_of(entry, holding, format),
     )
+    return with_retraction(tidy, holding, format)
 
 
 def _file_quirks(registry: Registry) -> Iterator[Quirk]:
@@ -74,12 +68,12 @@ def _file_quirks(registry: Registry) -> Iterator[Quirk]:
 def _content_quirks(entry: Entry, known: Set[str]) -> Iterator[tuple[QuirkKind, str]]:
     if not entry.text.strip():
         yield QuirkKind.MISSING_TEXT, "has no text, so its id stands in."
-    if "," in entry.id or entry.id.split() != [entry.id]:
+    if "," in entry.name or entry.name.split() != [entry.name]:
         yield QuirkKind.UNUSUAL_ID, "has a blank or a comma in its id, which other programs can't read back."
     for justification in entry.justifications:
-        if justification.is_unconditional:
+        if not justification.names:
             yield QuirkKind.EMPTY_JUSTIFICATION, "has a justification that names nothing, so it is a premise."
-        if entry.id in justification.requires:
+        if entry.name in justification.requires:
             yield QuirkKind.SELF_SUPPORT, "requires itself, so that justification can't hold it up."
         for verb, names, effect in (
             ("requires", justification.requires, "that justification isn't valid"),
@@ -95,13 +89,14 @@ def _content_quirks(entry: Entry, known: Set[str]) -> Iterator[tuple[QuirkKind, 
 def _label_quirks(
     entry: Entry, known: Set[str], holding: Set[str], founded: Set[str]
 ) -> Iterator[tuple[QuirkKind, str]]:
-    if entry.retraction and entry.retraction.sign is RetractionSign.STILL_JUSTIFIED:
-        yield QuirkKind.UNMARKED_RETRACTION, f"is {entry.retraction.sign}, so it is taken as retracted."
-    if entry.label is not Label.IN:
+    if entry.unmarked:
+        what = "is stored OUT although a justification is valid, so it is taken as retracted."
+        yield QuirkKind.UNMARKED_RETRACTION, what
+    if entry.status is not EntryStatus.IN:
         return
     if any(entry.metadata.get(key) for key in REASON_KEYS):
         yield QuirkKind.LEFTOVER_REASON, "is stored IN, so its reason for a retraction is only a leftover."
-    if entry.id not in founded:
+    if entry.name not in founded:
         causes = (_failure(each, known, holding, founded) for each in entry.justifications)
         yield QuirkKind.UNFOUNDED, f"is stored IN, but {'; and '.join(dict.fromkeys(causes))}."
 
@@ -123,16 +118,16 @@ def _nogood_quirks(registry: Registry, known: Set[str], holding: Set[str]) -> It
         return
     for nogood in registry.nogoods:
         found = []
-        if unknown := [name for name in nogood.claims if name not in known]:
+        if unknown := [name for name in nogood.affects if name not in known]:
             found.append((QuirkKind.UNKNOWN_ID, f"names ids that aren't in the file: {_listed(unknown)}."))
-        if not nogood.is_conflict:
+        if not nogood.members:
             is_json = registry.format is RegistryFormat.NETWORK
             cause = "names fewer than two known claims" if is_json else "comes from Markdown"
             found.append((QuirkKind.NOGOOD_AS_NOTE, f"{cause}, so it is a note and not a conflict."))
-        elif all(name in holding for name in nogood.claims):
+        elif all(name in holding for name in nogood.affects):
             found.append((QuirkKind.VIOLATED_NOGOOD, "says that its claims can't all hold, yet all are IN."))
         for kind, what in found:
-            yield Quirk(kind, nogood.place, f"{nogood.id!r} {what}")
+            yield Quirk(kind, nogood.place, f"{nogood.name!r} {what}")
 
 
 def _listed(names: Sequence[str]) -> str:
