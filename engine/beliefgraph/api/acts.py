@@ -56,7 +56,13 @@ class Decision(Node):
         found = rows.once("explanations", load)
         return [found[id] for id in self.record.undermined_by if id in found]
 
-    @resolver("The slice that the decider could see, line for line.")
+    @resolver("Whether the decider named its slice. Null for the first release, which didn't note that.")
+    def slice_recorded(self) -> bool | None:
+        return self.record.slice_given or (None if self.record.slice_seq else False)
+
+    @resolver(
+        "The slice that the decider saw. If none was recorded, a line says so, above the beliefs relied on."
+    )
     def slice(self) -> Slice:
         rows = self.rows
 

@@ -140,9 +140,7 @@ class DecisionInput:
     rationale: str | None = optional("Why.")
     relies_on: list[strawberry.ID] = described("The claims without which the choice would be different.")
     options: list[str] = many("The options that were considered.")
-    slice: SliceInput | None = optional(
-        "What the decider could see. Defaults to the scope's plain slice now."
-    )
+    slice: SliceInput | None = optional("What the decider saw. Without it, no slice is recorded.")
 
 
 @strawberry.input(description="Something that an agent means to do because of a decision.")

@@ -17,6 +17,7 @@ from beliefgraph.kernel.links import Link
 from beliefgraph.store.backup.restoring import clear_abandoned
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
+from beliefgraph.store.due import commit_due, runs_when_idle
 from beliefgraph.store.keys import Keys
 from beliefgraph.store.kinds import require_registered
 from beliefgraph.store.migrations import migrate, stored_version
@@ -69,7 +70,12 @@ class Engine:
         ]
         self._forgot_at = time.monotonic()
         self._closing = threading.Event()
-        self._worker = threading.Thread(target=self._do_chores, name="chores", daemon=True)
+        # The clock has a thread of its own, since embedding a backlog can take minutes.
+        rounds = [self.chores, *([[partial(commit_due, self.writer)]] if runs_when_idle(os.environ) else [])]
+        self._workers = [
+            threading.Thread(target=self._do_chores, args=[chores], name="chores", daemon=True)
+            for chores in rounds
+        ]
 
     def part(self, make: Callable[["Engine"], T]) -> T:
         """What a feature keeps for the life of the engine, made at the first call."""
@@ -82,13 +88,15 @@ class Engine:
         migrate(self.database)
         require_registered(self.database, self.kinds)
         self.database.pulse.start()
-        self._worker.start()
+        for worker in self._workers:
+            worker.start()
 
     def close(self) -> None:
         self._closing.set()
-        if self._worker.is_alive():
-            # A chore that is cut short is taken up by the next server.
-            self._worker.join(timeout=5)
+        for worker in self._workers:
+            if worker.is_alive():
+                # A chore that is cut short is taken up by the next server.
+                worker.join(timeout=5)
         self.database.close()
 
     def check(self) -> None:
@@ -106,9 +114,9 @@ class Engine:
             self._forgot_at = time.monotonic()
             forget_words()
 
-    def _do_chores(self) -> None:
+    def _do_chores(self, chores: Sequence[Chore]) -> None:
         while not self._closing.is_set():
-            for chore in self.chores:
+            for chore in chores:
                 try:
                     chore()
                 except Exception as error:

@@ -12,6 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from beliefgraph.base.errors import Unavailable
 from beliefgraph.base.identity import fingerprint
+from beliefgraph.base.numbers import number_in
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Retrieval, Truth, Word
 from beliefgraph.kernel import chain
@@ -103,8 +104,21 @@ def _read(reading: Mapping[str, tuple[str, Reader | None]], properties: Mapping[
     return values
 
 
+_CLAIM_FLAGS = {name: to_camel(name) for name, value in defaults(Claim, "state").items() if value is False}
+
+
+def for_analysts(claim: Claim) -> Properties:
+    """What the engine could do without, and what `WHERE NOT c.disputed` and `c.number > 1000` need."""
+    properties: Properties = {stored: getattr(claim, name) for name, stored in _CLAIM_FLAGS.items()}
+    if (number := number_in(claim.value)) is not None:
+        properties["number"] = number
+    return properties
+
+
 def encode(namespace: str, record: Record) -> Properties:
     properties = _write(type(record), record.__dict__)
+    if isinstance(record, Claim):
+        properties |= for_analysts(record)
     properties["recordType"] = type(record).__name__
     # Evidence and warrants are reached through their claims, so they need no entries in the layer indexes.
     if not hasattr(record, "claim"):
@@ -117,7 +131,12 @@ def encode_change(before: Record, after: Record) -> Properties:
     kind = type(after)
     differing = after.__dict__.items() - before.__dict__.items()
     changed = {name: value for name, value in differing if value != getattr(before, name)}
-    return dict.fromkeys(_LAYOUTS[kind].writing[name][0] for name in changed) | _write(kind, changed)
+    properties = dict.fromkeys(_LAYOUTS[kind].writing[name][0] for name in changed) | _write(kind, changed)
+    if isinstance(after, Claim):
+        properties |= {_CLAIM_FLAGS[name]: value for name, value in changed.items() if name in _CLAIM_FLAGS}
+        if "value" in changed:
+            properties["number"] = number_in(after.value)
+    return properties
 
 
 def decode(properties: Mapping[str, Any]) -> Record:

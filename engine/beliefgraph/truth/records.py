@@ -54,7 +54,7 @@ def content(default: Any = None) -> Any:
 
 
 def state(default: Any = None, *, sparse: bool = False) -> Any:
-    """With `sparse`, the default is not stored: for flags that analysts have no use for."""
+    """With `sparse`, the default is not stored. A claim's own node has all of its flags even so."""
     return _part("state", default, sparse)
 
 
@@ -419,6 +419,8 @@ class Decision(Record):
     slice_ids: tuple[str, ...] = ()
     slice_seq: int = 0
     slice_omitted: int = 0
+    # The decider named that slice. The first release stored one even if it didn't, and kept no such mark.
+    slice_given: bool = _part("plain", False, sparse=True)
     question: str | None = content()
     choice: str | None = content()
     rationale: str | None = content()

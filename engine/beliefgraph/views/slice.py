@@ -28,6 +28,7 @@ _SEARCHED = 40
 # The best matches bring their premises and conclusions with them.
 _NEIGHBOURED = 5
 _NEIGHBOURS = 40
+_NOT_RECORDED = "warning :: no slice was recorded; these are the beliefs that it relied on"
 
 
 class SliceRequest(Input):
@@ -169,19 +170,26 @@ def fill(reader: Reader, ranked: Sequence[Record], budget: int, eligible: int) -
 
 def seen_by(reader: Reader, decisions: Collection[Decision]) -> dict[str, Slice]:
     """Each decision's slice, line for line as it was, less what has been erased or this key may not see."""
-    history = reader.snapshot.history({id for decision in decisions for id in decision.slice_ids})
+    recorded = {decision.id for decision in decisions if decision.slice_given or decision.slice_seq}
+    ids = {d.id: d.slice_ids if d.id in recorded else d.relies_on for d in decisions}
+    history = reader.snapshot.history({id for named in ids.values() for id in named})
     now = reader.snapshot.get(history, Record)
     slices = {}
     for decision in decisions:
-        then = Rewound(reader.snapshot, history, decision.slice_seq, decision.recorded_at)
+        seq = decision.slice_seq if decision.id in recorded else decision.seq - 1
+        then = Rewound(reader.snapshot, history, seq, decision.recorded_at)
         records = reader.shown(
             amended(record, erased=True) if now[record.id].erased else record
-            for record in then.get(decision.slice_ids, Record).values()
+            for record in then.get(ids[decision.id], Record).values()
         )
-        text = "\n".join(map(line, records))
+        if decision.id in recorded:
+            text = "\n".join(map(line, records))
+        else:
+            records = [record for record in records if isinstance(record, Claim) and record.holds]
+            text = "\n".join([_NOT_RECORDED, *map(line, records)])
         # The count of what was left out could tell of claims above this key's clearance.
         omitted = (
             decision.slice_omitted if reader.sight.key.id == decision.actor or reader.sight.sees_all else 0
         )
-        slices[decision.id] = Slice(decision.slice_seq, records, text, count_tokens(text), omitted)
+        slices[decision.id] = Slice(seq, records, text, count_tokens(text), omitted)
     return slices

@@ -116,3 +116,15 @@
         nodes:
           - {onlySupport: true, path: [{id: deploy}, {id: freeze}, {kind: EVIDENCE}]}
           - {onlySupport: true, path: [{id: safe}, {kind: CONFLICT}, {id: risky}, {kind: EVIDENCE}]}
+
+- name: with no slice given, a decision shows what it relied on and says so
+  steps:
+    - claims: [{id: a, source: probe}, {id: trivia, source: probe}]
+    - decide: {decision: {id: d, question: Q, choice: C, reliesOn: [a]}}
+    - decide: {decision: {id: e, question: Q, choice: C, reliesOn: [a], slice: {}}}
+    - retract: {id: a}
+    - decision: {id: d}
+      expect:
+        sliceRecorded: false
+        slice: {text: "warning :: no slice was recorded; these are the beliefs that it relied on\nclaim :: a is so"}
+    - {decision: {id: e}, expect: {sliceRecorded: true, slice: {text: "claim :: trivia is so\nclaim :: a is so"}}}

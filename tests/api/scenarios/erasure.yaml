@@ -11,7 +11,7 @@
     - assertClaims: &retried
         claims: [{text: No id but QUOKKA71, evidence: [{source: page, quality: EXTERNAL_DOCUMENT}]}]
         options: {idempotencyKey: once}
-    - decide: {decision: {id: d, question: Q, choice: C, reliesOn: [conclusion]}}
+    - decide: {decision: {id: d, question: Q, choice: C, reliesOn: [conclusion], slice: {}}}
     - proposeAction: {action: {id: act, intent: Do, decision: d, reversibility: REVERSIBLE}}
     - retract: {id: leak, reason: QUOKKA71 is wrong}
     - reinstate: {id: leak}

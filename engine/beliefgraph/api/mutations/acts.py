@@ -14,7 +14,6 @@ from beliefgraph.api.inputs import (
     How,
     Namespace,
     Scope,
-    SliceInput,
     Where,
     Why,
     WriteOptions,
@@ -57,10 +56,12 @@ class ActMutations:
         decision: Annotated[DecisionInput, about("The decision.")],
         options: How = None,
     ) -> Decision:
-        seen = decision.slice or SliceInput()
-        receipt = info.context.decide(
-            scope_of(scope), Decide.parse(decision), SliceRequest.parse(seen), seen.seq, options_of(options)
-        )
+        command, seen = Decide.parse(decision), decision.slice
+        if seen is None:
+            receipt = write(info, scope, command, options)
+        else:
+            request = SliceRequest.parse(seen)
+            receipt = info.context.decide(scope_of(scope), command, request, seen.seq, options_of(options))
         return Written(info, receipt).subject(Decision, records.Decision)
 
     @resolver("Ends the warning of an undermined decision. HARNESS, or the key that made it.")

@@ -57,7 +57,7 @@ class Decide(Command):
     options: Annotated[tuple[Text, ...], Field(max_length=limits.PAGE)] = ()
     relies_on: Ids
     # The engine's own addition, which a retry may find changed, so it is no part of the request.
-    seen: Annotated[SeenSlice, Field(exclude=True)] = SeenSlice()
+    seen: Annotated[SeenSlice | None, Field(exclude=True)] = None
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted([*self.relies_on, *([self.id] if self.id else ())])
@@ -71,14 +71,16 @@ class Decide(Command):
             "options": self.options,
             "relies_on": tuple(belief.id for belief in beliefs),
         }
+        seen = self.seen or SeenSlice()
         decision = repeated(draft, self.id, Decision, fields) or draft.add(
             Decision(
                 id=draft.free_id(self.id, Decision),
                 sensitivity=level_of(draft, *(belief.sensitivity for belief in beliefs)),
                 supported_then=tuple(belief.id for belief in beliefs if belief.truth is Truth.SUPPORTED),
-                slice_ids=self.seen.ids,
-                slice_seq=self.seen.seq,
-                slice_omitted=self.seen.omitted,
+                slice_ids=seen.ids,
+                slice_seq=seen.seq,
+                slice_omitted=seen.omitted,
+                slice_given=self.seen is not None,
                 **fields,
             )
         )

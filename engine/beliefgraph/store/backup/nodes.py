@@ -14,7 +14,7 @@ from beliefgraph.kernel.draft import Head
 from beliefgraph.store import codec, typed
 from beliefgraph.store.backup.file import Header
 from beliefgraph.store.codec import Properties
-from beliefgraph.truth.records import Arrow, Warrant
+from beliefgraph.truth.records import Arrow, Claim, Warrant
 
 # The labels of a file's lines, in its order, and the properties that tell their nodes apart.
 IDENTIFIED_BY = {
@@ -120,6 +120,9 @@ class Checker:
         (node,) = line.nodes
         record = typed.record(node.properties)
         node.labels[:] = codec.labels(record)
+        if isinstance(record, Claim):
+            node.properties.pop("number", None)
+            node.properties.update(codec.for_analysts(record))
         line.links.extend(record.edges())
         line.mirrors.extend(record.mirrors() if isinstance(record, Warrant) else ())
         if embedding is not None:

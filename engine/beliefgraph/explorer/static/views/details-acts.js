@@ -23,7 +23,8 @@ import { sliceText } from "./slice.js";
 import { explain } from "./why.js";
 
 const STAMP = `${LAYER} seq recordedAt actor`;
-const WHOLE_DECISION = `${DECISION} ${STAMP} rationale options acknowledged reliesOn { ${BELIEF} } slice { text }`;
+const WHOLE_DECISION = `${DECISION} ${STAMP} rationale options acknowledged reliesOn { ${BELIEF} }
+  sliceRecorded slice { text }`;
 const ONE_DECISION = `query(${PLACE}, $id: ID!) {
   decision(${HERE}, id: $id) { ${WHOLE_DECISION} actions { totalCount nodes { ${ACTION} } } }
 }`;
@@ -63,7 +64,13 @@ function reasoning(decision) {
 }
 
 const seenThen = (decision) =>
-  section("What the agent saw when it decided", null, sliceText(decision.slice.text));
+  decision.sliceRecorded === false
+    ? section("What the agent saw when it decided", null, h("p", "No slice was recorded."))
+    : section(
+        decision.sliceRecorded ? "What the agent saw when it decided" : "The slice when it decided",
+        null,
+        sliceText(decision.slice.text),
+      );
 
 export async function decision(place, { id }, unfolded) {
   const { decision } = await place.ask(ONE_DECISION, { id });
