@@ -104,12 +104,12 @@ def _changes(report: Report, changes: list[Reply], dry: bool) -> None:
     for verb, group in groups.items():
         if group:
             report.heading(f"{counted(len(group), 'belief')} {verb}")
-            report.rows((name(change["id"]), _move(change), change["text"]) for change in group)
+            report.rows((name(change["id"]), _transition(change), change["text"]) for change in group)
     if not changes:
         report.gap().line(f"No belief {'would change' if dry else 'changed'} its standing.")
 
 
-def _move(change: Reply) -> Text:
+def _transition(change: Reply) -> Text:
     return Text.assemble(styled(f"{change['before'] or 'new'} → ", "dim"), standing(change["after"]))
 
 

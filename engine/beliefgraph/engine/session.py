@@ -13,7 +13,7 @@ from beliefgraph.kernel.authority import EVERY_NAMESPACE, Key, Sight
 from beliefgraph.kernel.commands.base import Command
 from beliefgraph.kernel.commands.decisions import Decide, SeenSlice
 from beliefgraph.kernel.draft import Head
-from beliefgraph.store.assumed import Assumed, Moved
+from beliefgraph.store.assumed import Assumed, Overtaken
 from beliefgraph.store.cluster import has_commit
 from beliefgraph.store.keys import stored_id
 from beliefgraph.store.snapshot import Snapshot, list_namespaces, read_head, seq_at
@@ -101,8 +101,8 @@ class Session:
         try:
             result = see(Reader(snapshot, sight, engine.meanings, engine.hiding))
             snapshot.confirm()
-        except Moved as moved:
-            self._pin(namespace, moved.head)
+        except Overtaken as overtaken:
+            self._pin(namespace, overtaken.head)
             return see(self.read(scope, None, layers))
         self._pins[namespace], self._unverified_secret = snapshot, None
         return result

@@ -18,7 +18,7 @@ def cascade(draft: Draft, limit: int | None) -> None:
     seeds = [id for id in draft.stirred if id not in draft.created]
     cone = _without_cone(draft, seeds)
     evaluation = _evaluate(draft, cone) if cone is not None else None
-    if cone is None or evaluation is None or any(_moves(draft, evaluation, seed) for seed in seeds):
+    if cone is None or evaluation is None or any(_changes(draft, evaluation, seed) for seed in seeds):
         cone = draft.cone(seeds, limit)
         evaluation = _evaluate(draft, cone)
     affected = {record.id: record for record in (*cone, *draft.created.values())}.values()
@@ -41,7 +41,7 @@ def _without_cone(draft: Draft, seeds: list[str]) -> list[Record] | None:
     return [*claims, *grounds]
 
 
-def _moves(draft: Draft, evaluation: Evaluation, claim_id: str) -> bool:
+def _changes(draft: Draft, evaluation: Evaluation, claim_id: str) -> bool:
     return evaluation.standings[claim_id] != stored_standing(evaluation.program.network.claims[claim_id])
 
 
@@ -81,7 +81,7 @@ class _Causes:
                 self.moved_on.add(claim_id)
         # A change of truth is blamed on another change of truth where there is one.
         self._spread([id for id in self.whys if self._flips(id)], self._flips)
-        self._spread(list(self.whys), lambda id: _moves(draft, evaluation, id))
+        self._spread(list(self.whys), lambda id: _changes(draft, evaluation, id))
 
     def _flips(self, claim_id: str) -> bool:
         return self._standings[claim_id].truth is not self._network.claims[claim_id].truth

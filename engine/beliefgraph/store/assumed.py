@@ -14,7 +14,7 @@ from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
 
 
-class Moved(Exception):
+class Overtaken(Exception):
     """The assumption was wrong, and nothing that was read under it may be used."""
 
     def __init__(self, head: Head) -> None:
@@ -28,9 +28,9 @@ class Assumed(Snapshot):
         self._unconfirmed: Head | None = head
 
     def confirm(self, row: Any = None) -> None:
-        """Raises Moved or Unauthenticated. Once it has passed, this is a snapshot like any other."""
+        """Raises Overtaken or Unauthenticated. Once it has passed, this is a snapshot like any other."""
         if self._unconfirmed and (head := self._head(row)) != self._unconfirmed:
-            raise Moved(head)
+            raise Overtaken(head)
         self._unconfirmed = self.key_id = None
 
     def is_latest(self, row: Any = None) -> bool:

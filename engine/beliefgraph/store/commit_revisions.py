@@ -19,13 +19,13 @@ def revisions_in(
     snapshot: Snapshot, sight: Sight, seqs: Collection[int], limit: int, after: int | None
 ) -> list[Revision]:
     """Up to `limit` of each commit, beyond the position `after`, in order."""
-    cypher = statement("text/commit_revisions")
+    cypher = statement("read/commit_revisions")
     rows = snapshot.run(cypher, spans=_spans(seqs, after), limit=limit, **sight_parameters(sight))
     return sorted((codec.decode_revision(row[0]) for row in rows), key=lambda revision: revision.position)
 
 
 def count_revisions_in(snapshot: Snapshot, sight: Sight, seqs: Collection[int]) -> dict[int, int]:
-    cypher = statement("text/count_commit_revisions")
+    cypher = statement("read/count_commit_revisions")
     rows = snapshot.run(cypher, spans=_spans(seqs), **sight_parameters(sight))
     return dict.fromkeys(seqs, 0) | {row["seq"]: row["count"] for row in rows}
 

@@ -38,7 +38,7 @@ class Embeddings:
         low, high = last_position(after_seq), last_position(seq)
         while True:
             rows = self._database.run(
-                statement("text/worded"), low=low, high=high, limit=_PAGE, texts=False, **self._given
+                statement("embeddings/worded"), low=low, high=high, limit=_PAGE, texts=False, **self._given
             )
             yield [Embedded(*row) for row in rows]
             if len(rows) < _PAGE:
@@ -46,10 +46,12 @@ class Embeddings:
             low = rows[-1]["place"]
 
     def get(self, ids: Collection[str]) -> list[Embedded]:
-        rows = self._database.run(statement("text/embedded"), values=list(ids), texts=True, **self._given)
+        rows = self._database.run(
+            statement("embeddings/embedded"), values=list(ids), texts=True, **self._given
+        )
         return [Embedded(*row) for row in rows]
 
     def put(self, entries: Iterable[tuple[str, str, bytes]]) -> None:
         """Takes each record's id, the text that was embedded, and the vector."""
         if rows := [{"id": id, "text": text, "vector": vector} for id, text, vector in entries]:
-            self._database.execute(statement("text/embed"), rows=rows, **self._given)
+            self._database.execute(statement("embeddings/embed"), rows=rows, **self._given)

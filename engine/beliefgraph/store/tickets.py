@@ -27,7 +27,7 @@ def _padded(ticket: str, message: bytes) -> bytes:
 def issue(database: Database, secret: str, now: datetime) -> str:
     ticket = secrets.token_urlsafe(32)
     database.execute(
-        statement("explorer/issue_ticket"),
+        statement("tickets/issue"),
         hash=_hash(ticket),
         sealed=_padded(ticket, secret.encode()).hex(),
         expiresAt=now + LIFETIME,
@@ -37,7 +37,7 @@ def issue(database: Database, secret: str, now: datetime) -> str:
 
 
 def redeem(database: Database, ticket: str, now: datetime) -> str:
-    rows = database.execute(statement("explorer/redeem_ticket"), hash=_hash(ticket), now=now)
+    rows = database.execute(statement("tickets/redeem"), hash=_hash(ticket), now=now)
     if not rows or rows[0]["sealed"] is None:
         raise Unauthenticated(
             "This sign-in link was used already, or has expired. Run `beliefgraph open` again."

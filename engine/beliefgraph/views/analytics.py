@@ -17,7 +17,7 @@ _LARGEST = 2**31 - 1
 
 
 @dataclass(frozen=True)
-class Findings:
+class Answer:
     name: str
     seq: int
     exact: bool
@@ -32,7 +32,7 @@ def named(name: str) -> Analysis:
     return analyses()[name]
 
 
-def analyze(reader: Reader, name: str, given: object, limit: int, seconds: float) -> Findings:
+def analyze(reader: Reader, name: str, given: object, limit: int, seconds: float) -> Answer:
     analysis = named(name)
     arguments = _arguments(analysis, given)
     if limit < 0 or not seconds >= 0.001:
@@ -53,7 +53,7 @@ def analyze(reader: Reader, name: str, given: object, limit: int, seconds: float
         # Another try is worth it only if it is likely to end in time.
         if exact or 2 * time.monotonic() - started > deadline:
             break
-    return Findings(name, seq, exact, table.columns, table.rows, table.truncated)
+    return Answer(name, seq, exact, table.columns, table.rows, table.truncated)
 
 
 def _arguments(analysis: Analysis, given: object) -> dict[str, object]:

@@ -28,8 +28,10 @@ class Analysis:
     cypher: str = described("Its text, which runs unchanged in Neo4j's own tools.")
 
 
-@strawberry.type(description="What an analysis found among the records that the key may see.")
-class Findings:
+@strawberry.type(
+    name="Findings", description="What an analysis found among the records that the key may see."
+)
+class Answer:
     name: str = described("The analysis.")
     seq: int = described("The commit that it read.")
     exact: bool = described("False if commits kept landing while it ran, so that rows may mix several.")
@@ -65,6 +67,6 @@ class AnalyticsQueries:
             float, about(f"When it is stopped with LIMIT_EXCEEDED: up to {analytics.MOST_SECONDS}.")
         ] = analytics.SECONDS,
         layers: Layers = None,
-    ) -> Findings:
+    ) -> Answer:
         reader = read(info, scope, None, layers)
-        return Findings(**vars(analytics.analyze(reader, name, parameters, first, timeout_seconds)))
+        return Answer(**vars(analytics.analyze(reader, name, parameters, first, timeout_seconds)))

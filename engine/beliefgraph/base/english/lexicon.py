@@ -25,6 +25,29 @@ FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | AUXILIARIES | NEGATORS | RELATIVES | QUESTION_WORDS | CONJUNCTIONS | PREPOSITIONS
 )
 
+OPPOSITES = [
+    (left, right)
+    for pair in [
+        "always/never",
+        "required/optional",
+        "synchronous/asynchronous",
+        "single/multiple",
+        "direct/indirect",
+        "before/after",
+        "internal/external",
+        "stateless/stateful",
+        "mutable/immutable",
+        "enabled/disabled",
+        "open/resolved",
+        "unresolved/resolved",
+        "untested/tested",
+        "untested/completed",
+        "unknown/determined",
+        "contradicts/confirmed",
+    ]
+    for left, right in [pair.split("/")]
+]
+
 # These say that a statement is about the present, which is assumed anyway.
 PRESENT_MARKERS = vocabulary("now currently current presently still just recently already actually anymore")
 ADVERBS = PRESENT_MARKERS | vocabulary("also always often sometimes ever even never not only")

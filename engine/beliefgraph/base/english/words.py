@@ -70,8 +70,13 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, text.split()))
 
 
+def spelled_out(text: str) -> str:
+    """The text with "not" for each contraction of it, and for "no longer"."""
+    return _CONTRACTIONS.sub(_spell_out, _standard(text))
+
+
 def split(sentence: str) -> list[Word]:
-    text = _CONTRACTIONS.sub(_spell_out, _standard(sentence))
+    text = spelled_out(sentence)
     words: list[Word] = []
     for match in _TOKEN.finditer(text):
         token = match[0]

@@ -20,7 +20,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "add-nogood": nogoods.add_nogood,
     "nogoods": nogoods.list_nogoods,
     "compact": summary.compact,
-    "resolve": summary.resolve,
+    "resolve": summary.compare,
     "check-refs": checks.check_refs,
     "check-stale": checks.check_stale,
     "check-circular": checks.check_circular,

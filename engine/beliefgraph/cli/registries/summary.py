@@ -47,7 +47,7 @@ def score(entry: Entry) -> int:
     return sum(Entrenchment.of(entry))
 
 
-def resolve(
+def compare(
     book: Book,
     first: Annotated[str, typer.Argument(metavar="A", help="A claim's id.")],
     second: Annotated[str, typer.Argument(metavar="B", help="The id of its rival.")],

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from beliefgraph.base.english.words import stem
+from beliefgraph.base.english.lexicon import NEGATORS, OPPOSITES
+from beliefgraph.base.english.words import spelled_out, stem
 
 _COMMON = frozenset(
     re.split(
@@ -14,22 +15,12 @@ _COMMON = frozenset(
         "would should may might shall",
     )
 )
-_NEGATORS = frozenset({"not", "no", "never", "cannot", "neither", "nor", "without"})
-_TIMING = frozenset({"yet", "now", "still", "longer"})
+_TIMING = frozenset({"yet", "now", "still"})
 _NEGATION_REACH = 3
 # How far some work has come. A claim and a later note on it share few other words.
 PROGRESS = ("deriv", "resolv", "test", "complet", "determin", "confirm")
-_OPPOSITES = {
-    "progress": "open/resolved unresolved/resolved untested/tested untested/completed unknown/determined "
-    "contradicts/confirmed",
-    "kind": "always/never required/optional synchronous/asynchronous single/multiple direct/indirect "
-    "before/after internal/external stateless/stateful mutable/immutable enabled/disabled",
-}
 _PAIRS = [
-    (stem(left), stem(right), pair, group == "progress")
-    for group, pairs in _OPPOSITES.items()
-    for pair in pairs.split()
-    for left, right in [pair.split("/")]
+    (stem(left), stem(right), f"{left} / {right}", stem(right) in PROGRESS) for left, right in OPPOSITES
 ]
 _LEAST_SHARED = 2
 # Of the longer text's keywords: a long text often denies something that is beside its point.
@@ -49,13 +40,13 @@ class Wording(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Wording":
-        spelled = re.sub(r"n['\u2019]t\b", " not", text.casefold())
+        spelled = spelled_out(text.casefold())
         spelled = re.sub(r"\bnot (yet )?(been )?tested\b", "untested", spelled)
         affirmed: set[str] = set()
         denied: set[str] = set()
         topic, numbers, reach = set(), [], 0
         for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[.,;:()\u2014]", spelled):
-            if word in _NEGATORS:
+            if word in NEGATORS or word == "without":
                 reach = _NEGATION_REACH
                 affirmed.update([word] * (word == "never"))
             elif word[0].isdigit():
@@ -88,7 +79,7 @@ def opposition(a: Wording, b: Wording) -> Opposition | None:
     for one, other in ((a, b), (b, a)):
         for left, right, pair, is_progress in _PAIRS:
             if left in one.affirmed - other.affirmed and right in other.affirmed - one.affirmed:
-                found.append(Opposition(pair.replace("/", " / "), a.overlap(b, (left, right)), is_progress))
+                found.append(Opposition(pair, a.overlap(b, (left, right)), is_progress))
         denied = (one.denied - one.affirmed) & (other.affirmed - other.denied)
         if progress := denied.intersection(PROGRESS):
             found.append(Opposition("one denies what the other reports", a.overlap(b, [*progress]), True))

@@ -12,7 +12,7 @@ from beliefgraph.base.errors import BadInput, BeliefGraphError, NotFound, Unavai
 from beliefgraph.base.inputs import Scope, WriteOptions
 from beliefgraph.base.scope import SPACE
 from beliefgraph.base.vocabulary import Edge, Role
-from beliefgraph.features.learning import experience, findings
+from beliefgraph.features.learning import experience, lessons
 from beliefgraph.features.learning.commands.calibration import Calibrate
 from beliefgraph.features.learning.learned import latest, learned
 from beliefgraph.features.learning.records import Region, Score
@@ -43,19 +43,19 @@ def calibrate(session: "Session", scope: Scope, options: WriteOptions | None) ->
     snapshot = session.read(scope).snapshot
     if snapshot.seq == 0:
         raise NotFound(f"Nothing has been written to the namespace {scope.namespace!r}. Check its name.")
-    return session.write(scope, Calibrate(findings=study(session.engine, snapshot)), options)
+    return session.write(scope, Calibrate(lessons=study(session.engine, snapshot)), options)
 
 
-def study(engine: "Engine", snapshot: Snapshot) -> findings.Findings:
+def study(engine: "Engine", snapshot: Snapshot) -> lessons.Lessons:
     reader = Reader(snapshot, _LEARNER)
     quarantined = experience.quarantined_sources(reader)
     trials = experience.trials(reader, quarantined)
-    found = findings.Findings(snapshot.seq)
+    found = lessons.Lessons(snapshot.seq)
     attempts = experience.attempts(reader)
     regions = _refit(engine, reader, quarantined, found, attempts)
-    findings.give_priors(regions, trials, attempts)
-    found.trusts = findings.trusts(trials)
-    found.scores = [*findings.belief_scores(trials, regions), *findings.action_scores(attempts, regions)]
+    lessons.give_priors(regions, trials, attempts)
+    found.trusts = lessons.trusts(trials)
+    found.scores = [*lessons.belief_scores(trials, regions), *lessons.action_scores(attempts, regions)]
     _move_evidence(snapshot, regions, found)
 
     # What was learned from records that have since been erased or hidden is forgotten.
@@ -73,8 +73,8 @@ def _refit(
     engine: "Engine",
     reader: Reader,
     quarantined: set[str],
-    found: findings.Findings,
-    attempts: list[findings.Attempt],
+    found: lessons.Lessons,
+    attempts: list[lessons.Attempt],
 ) -> dict[str, Region]:
     """Adds the regions to `found` and transcripts' calls to `attempts`. Gives each observation's region."""
     # Here, so that a server loads numpy only when it needs it.
@@ -107,7 +107,7 @@ def _refit(
     return {member.id: region for region, members in fitted for member in members}
 
 
-def _move_evidence(snapshot: Snapshot, regions: Mapping[str, Region], found: findings.Findings) -> None:
+def _move_evidence(snapshot: Snapshot, regions: Mapping[str, Region], found: lessons.Lessons) -> None:
     """A transcript's many sightings are given their region only once it is overconfident."""
     flagged = {score.name for score in found.scores if score.overconfident and score.by is ScoreClass.REGION}
     places = found.memberships | {id: region.id for id, region in regions.items() if region.id in flagged}
@@ -151,7 +151,7 @@ class Schedule:
             return False
         if engine.clock() - (last.ran_at if last and last.ran_at else snapshot.at(1).time) < self._period:
             return False
-        command = Calibrate(findings=study(engine, snapshot))
+        command = Calibrate(lessons=study(engine, snapshot))
         return engine.writer.write(CLOCK, Scope(namespace=namespace), command, WriteOptions()).changed
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from beliefgraph.base.vocabulary import Edge, ExtractionStatus, OutcomeResult, Quality, Stance
-from beliefgraph.features.learning.findings import Attempt
 from beliefgraph.features.learning.forecasts import KNOWN_RESULTS
+from beliefgraph.features.learning.lessons import Attempt
 from beliefgraph.features.learning.store import judged_claims
 from beliefgraph.features.learning.trials import Trial, trials_of
 from beliefgraph.features.transcripts.records import CallStatus, TranscriptEvent

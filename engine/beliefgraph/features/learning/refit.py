@@ -8,7 +8,7 @@ import numpy as np
 from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.vocabulary import Sensitivity
 from beliefgraph.features.learning.clustering import Vectors, cluster
-from beliefgraph.features.learning.findings import drawn_from
+from beliefgraph.features.learning.lessons import drawn_from
 from beliefgraph.features.learning.records import Region, RegionChange
 from beliefgraph.features.transcripts.records import EventRegion, TranscriptEvent
 from beliefgraph.truth.records import Observation, amended

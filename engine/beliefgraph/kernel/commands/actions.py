@@ -58,11 +58,11 @@ class ProposeAction(Command):
             sensitivity = highest(decision.sensitivity, *(claim.sensitivity for claim in needed))
             action = Action(id=draft.free_id(self.id, Action), sensitivity=sensitivity, **fields)
             draft.add(action, cause=decision.id)
-            move(draft, action, ActionStatus.PROPOSED, Why("created"))
+            advance(draft, action, ActionStatus.PROPOSED, Why("created"))
         return Result(record=action.id)
 
 
-def move(draft: Draft, action: Action, status: ActionStatus, why: Why, **changes: Any) -> None:
+def advance(draft: Draft, action: Action, status: ActionStatus, why: Why, **changes: Any) -> None:
     draft.update(action, why, status=status, **changes)
     waiting = status in (ActionStatus.PROPOSED, ActionStatus.APPROVED)
     action.due_at = (
@@ -99,7 +99,7 @@ class ApproveAction(Command):
         _require_future(draft, self.until, "end of the approval")
         if (action.status, action.approved_until) != (ActionStatus.APPROVED, self.until):
             why = Why("approved", self.reason)
-            move(
+            advance(
                 draft, action, ActionStatus.APPROVED, why, reviewed_by=draft.key.id, approved_until=self.until
             )
         return Result(record=action.id)
@@ -116,7 +116,7 @@ class RejectAction(Command):
         action = _not_begun(draft, self.id, "rejected")
         if action.status is not ActionStatus.REJECTED:
             why = Why("rejected", self.reason)
-            move(draft, action, ActionStatus.REJECTED, why, reviewed_by=draft.key.id, approved_until=None)
+            advance(draft, action, ActionStatus.REJECTED, why, reviewed_by=draft.key.id, approved_until=None)
         return Result(record=action.id)
 
 
@@ -130,7 +130,7 @@ class StartAction(Command):
         action = _not_begun(draft, self.id, "started again")
         regate(draft, action)
         if action.verdict is Verdict.ALLOW:
-            move(draft, action, ActionStatus.STARTED, Why("started"), started_at=draft.now)
+            advance(draft, action, ActionStatus.STARTED, Why("started"), started_at=draft.now)
         return Result(record=action.id)
 
 
@@ -166,5 +166,5 @@ class RecordOutcome(Command):
             sensitivity=action.sensitivity,
         )
         draft.add(outcome, action.layer)
-        move(draft, action, ActionStatus.FINISHED, Why("finished", cause=outcome.id), result=self.result)
+        advance(draft, action, ActionStatus.FINISHED, Why("finished", cause=outcome.id), result=self.result)
         return Result(record=action.id)

@@ -1,7 +1,7 @@
 """The clock's commit: evidence ages, and deadlines pass."""
 
 from beliefgraph.base.vocabulary import ActionStatus, Role
-from beliefgraph.kernel.commands.actions import move
+from beliefgraph.kernel.commands.actions import advance
 from beliefgraph.kernel.commands.base import Command, Result
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import Action
@@ -17,8 +17,8 @@ class Clock(Command):
             if not isinstance(record, Action):
                 draft.stir([record.id], record.id)
             elif record.deadline is not None and record.deadline <= draft.now:
-                move(draft, record, ActionStatus.REJECTED, Why("its deadline passed"), approved_until=None)
+                advance(draft, record, ActionStatus.REJECTED, Why("its deadline passed"), approved_until=None)
             else:
                 why = Why("its approval ran out")
-                move(draft, record, ActionStatus.PROPOSED, why, approved_until=None, reviewed_by=None)
+                advance(draft, record, ActionStatus.PROPOSED, why, approved_until=None, reviewed_by=None)
         return Result()

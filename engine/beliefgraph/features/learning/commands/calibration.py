@@ -9,7 +9,7 @@ from beliefgraph.base.identity import source_id
 from beliefgraph.base.scope import SPACE, Layer
 from beliefgraph.base.vocabulary import Edge, Role, Sensitivity, Truth, highest
 from beliefgraph.features.learning.commands.trust import retrust, stir_trusted
-from beliefgraph.features.learning.findings import Findings
+from beliefgraph.features.learning.lessons import Lessons
 from beliefgraph.features.learning.records import Region, RegionChange, Score
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.draft import Draft, Why
@@ -25,41 +25,41 @@ class Calibrate(Command):
     DEED = "calibrate"
     ANY_SIZE = True
 
-    findings: InstanceOf[Findings]
+    lessons: InstanceOf[Lessons]
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted([CALIBRATION_ID])
 
     def request(self) -> str:
-        """The findings are the server's work, so they don't make a retry another call."""
+        """The lessons are the server's work, so they don't make a retry another call."""
         return ""
 
     def apply(self, draft: Draft) -> Result:
-        findings = self.findings
+        lessons = self.lessons
         calibration = draft.get(CALIBRATION_ID, Calibration) or draft.add(
             Calibration(id=CALIBRATION_ID, sensitivity=Sensitivity.PUBLIC), SPACE
         )
         # Another server recorded one while this was being computed.
-        if calibration.revised_seq > findings.through_seq:
+        if calibration.revised_seq > lessons.through_seq:
             return Result(record=CALIBRATION_ID)
-        turned = set(calibration.overconfident) ^ set(findings.overconfident)
+        turned = set(calibration.overconfident) ^ set(lessons.overconfident)
         draft.update(
             calibration,
             Why("calibrated"),
-            through_seq=findings.through_seq,
+            through_seq=lessons.through_seq,
             ran_at=draft.now,
-            overconfident=findings.overconfident,
+            overconfident=lessons.overconfident,
         )
-        draft.fetch(found.id for found in (*findings.trusts, *findings.scores, *findings.regions))
-        _record_trusts(draft, findings.trusts)
-        _record_scores(draft, findings.scores)
-        _record_regions(draft, findings)
+        draft.fetch(found.id for found in (*lessons.trusts, *lessons.scores, *lessons.regions))
+        _record_trusts(draft, lessons.trusts)
+        _record_scores(draft, lessons.scores)
+        _record_regions(draft, lessons)
         _stir_classes(draft, turned)
         return Result(record=CALIBRATION_ID)
 
 
 def _stored(draft: Draft, found: L) -> L:
-    """The record that takes a finding. Its audience never widens, as that guards its history too."""
+    """The record that takes a lesson. Its audience never widens, as that guards its history too."""
     record = draft.get(found.id, type(found))
     if record is None:
         return draft.add(amended(found, **defaults(type(found), "state")), found.layer, cause=CALIBRATION_ID)
@@ -79,34 +79,34 @@ def _change(draft: Draft, record: Learned | Observation | Evidence, why: Why | N
         draft.update(record, why, **changes)
 
 
-def _record_trusts(draft: Draft, findings: Sequence[Trust]) -> None:
+def _record_trusts(draft: Draft, lessons: Sequence[Trust]) -> None:
     moved = []
-    for found in findings:
+    for found in lessons:
         trust = _stored(draft, found)
         if retrust(draft, trust, _REFITTED, right=found.right, wrong=found.wrong, expected=found.expected):
             moved.append(trust)
     stir_trusted(draft, moved)
 
 
-def _record_scores(draft: Draft, findings: Sequence[Score]) -> None:
-    for found in findings:
+def _record_scores(draft: Draft, lessons: Sequence[Score]) -> None:
+    for found in lessons:
         _change(draft, _stored(draft, found), _REFITTED, **found.state())
 
 
-def _record_regions(draft: Draft, findings: Findings) -> None:
-    observations = draft.all(findings.memberships, Observation)
+def _record_regions(draft: Draft, lessons: Lessons) -> None:
+    observations = draft.all(lessons.memberships, Observation)
     # Erased since the centroid was computed, which therefore must not be stored.
-    spoiled = {findings.memberships[observation.id] for observation in observations if observation.erased}
-    for found in findings.regions:
+    spoiled = {lessons.memberships[observation.id] for observation in observations if observation.erased}
+    for found in lessons.regions:
         if found.id in spoiled:
             found = amended(found, centroid=(), exemplar=None, change=RegionChange.DIED)
         region: Region = _stored(draft, found)
         _change(draft, region, _REFITTED, centroid=found.centroid, model=found.model, **found.state())
     for observation in observations:
         if not observation.erased:
-            _change(draft, observation, None, region_id=findings.memberships[observation.id])
-    for piece in draft.all(findings.moved_evidence, Evidence):
-        _change(draft, piece, None, region_id=findings.moved_evidence[piece.id])
+            _change(draft, observation, None, region_id=lessons.memberships[observation.id])
+    for piece in draft.all(lessons.moved_evidence, Evidence):
+        _change(draft, piece, None, region_id=lessons.moved_evidence[piece.id])
         draft.stir([piece.claim], CALIBRATION_ID)
 
 

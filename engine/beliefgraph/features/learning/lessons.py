@@ -39,7 +39,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass
-class Findings:
+class Lessons:
     through_seq: int
     trusts: list[Trust] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
