@@ -73,7 +73,8 @@ def test_the_block_may_name_its_outcome(beliefs, api):
 
 
 def test_on_an_agent_key_the_outcome_is_left_to_a_harness(beliefs, api):
-    with client_of(api.as_role("AGENT")).action("Look", reversibility="REVERSIBLE") as action:
+    api.call("declareTool", "__typename", tool="ls", reversibility="REVERSIBLE")
+    with client_of(api.as_role("AGENT")).action("Look", tool="ls", reversibility="REVERSIBLE") as action:
         pass
     assert not action.recorded
     assert stored(api, action.id)["status"] == "STARTED"

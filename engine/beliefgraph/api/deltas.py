@@ -6,6 +6,7 @@ from typing import Annotated
 
 import strawberry
 
+from beliefgraph.api import notices
 from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Info, Row, RowT, about, described, resolver
@@ -88,11 +89,19 @@ class Change(Row):
 )
 class Delta:
     written: strawberry.Private[Written]
-    warnings: list[str] = described("What was left undone, such as a failed extraction, and what to do.")
+    undone: strawberry.Private[Sequence[str]]
 
     @classmethod
     def of(cls, info: Info, receipt: Receipt, warnings: Sequence[str] = ()) -> "Delta":
-        return cls(written=Written(info, receipt), warnings=list(warnings))
+        return cls(written=Written(info, receipt), undone=warnings)
+
+    @resolver("What was masked or left undone, such as a failed extraction, and what to do.")
+    def warnings(self) -> list[str]:
+        reader, receipt = self.written.reader, self.written.receipt
+        found = [*self.undone, *notices.about_masks(reader, receipt)]
+        if claims := notices.retracted(reader, receipt):
+            found += notices.about_retracted(claims, self.written.revisions)
+        return found
 
     @resolver("The observation that the write stored or was about, if any.")
     def observation(self) -> Observation | None:

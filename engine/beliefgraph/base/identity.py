@@ -3,23 +3,25 @@
 import json
 import re
 import unicodedata
-from functools import lru_cache
 from hashlib import blake2b
 
 from beliefgraph.base.scope import Layer
+from beliefgraph.base.word_caches import word_cache
 
 # Callers can't take these, or an AGENT could squat on the id of a source that a harness will need.
 RESERVED_ID = re.compile(
     r"(source|predicate|tool|trust|score|region|calibration)_[0-9a-f]{24}|revision_\d+_\d+"
 )
 EVERY_TOOL = "*"
+# A source or a group whose name begins so is a person, and erasure takes the name too.
+PERSON = "person:"
 
 
 def fingerprint(*parts: str | None) -> str:
     return blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
 
 
-@lru_cache(maxsize=4096)
+@word_cache(4096)
 def source_id(name: str) -> str:
     return f"source_{fingerprint(name)}"
 

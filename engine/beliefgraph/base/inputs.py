@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.masking import mask
 from beliefgraph.base.scope import Layer
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -50,8 +51,12 @@ def _in_utc(moment: datetime) -> datetime:
 
 Name = Annotated[str, StringConstraints(max_length=limits.NAME), AfterValidator(_one_line)]
 NamespaceName = Annotated[Name, AfterValidator(_one_namespace)]
-Term = Annotated[str, StringConstraints(max_length=limits.SOURCE), AfterValidator(_not_blank)]
-Note = Annotated[str, StringConstraints(max_length=limits.TEXT)]
+# Free text loses its secrets here, before anything stores it or hands it to a model.
+Masked = AfterValidator(mask)
+# What only looks something up, which may have been stored with its secret.
+Sought = Annotated[str, StringConstraints(max_length=limits.SOURCE), AfterValidator(_not_blank)]
+Term = Annotated[Sought, Masked]
+Note = Annotated[str, StringConstraints(max_length=limits.TEXT), Masked]
 Text = Annotated[Note, AfterValidator(_not_blank)]
 TypeName = Annotated[str, AfterValidator(_type_name)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]

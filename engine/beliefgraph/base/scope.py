@@ -27,6 +27,9 @@ class Layer(NamedTuple):
     def sees(self, other: "Layer") -> bool:
         return other in self.with_wider()
 
+    def is_stranger_to(self, other: "Layer") -> bool:
+        return None not in (self.user, other.user) and self.user != other.user
+
     def __str__(self) -> str:
         parts = [f"{name} {value!r}" for name in NESTING if (value := getattr(self, name)) is not None]
         return ", ".join(parts) or "the space"

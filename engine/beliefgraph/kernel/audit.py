@@ -83,7 +83,7 @@ def _check_chain(whole: Whole, expected_head: str | None) -> Iterator[Problem]:
         for id, seal in zip(header.created, seals, strict=False):
             if (record := records.pop(id, None)) is None:
                 yield Problem(f"{id!r}, created in commit {seq}, is missing.", id)
-            elif chain.seal(record) != seal:
+            elif not chain.matches(record, seal):
                 yield Problem(f"{_name(record)} was altered after commit {seq}.", id)
         for place, seal in enumerate(seals[len(header.created) :]):
             if (revision := revisions.pop(position(seq, place), None)) is None:

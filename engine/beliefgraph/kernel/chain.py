@@ -61,6 +61,11 @@ def seal(record: Record) -> str:
     )
 
 
+def matches(record: Record, sealed: str) -> bool:
+    """Whether the record is as its commit sealed it, or as the erasure of a name left it."""
+    return record.resealed == (sealed, seal(record)) if record.resealed else seal(record) == sealed
+
+
 def revision_seal(revision: Revision) -> str:
     covered = (
         revision.seq,

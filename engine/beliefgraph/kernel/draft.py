@@ -13,7 +13,7 @@ from beliefgraph.base.identity import RESERVED_ID
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Edge
 from beliefgraph.kernel.authority import Key, Sight
-from beliefgraph.truth.records import Claim, Conflict, R, Record, amended, defaults, position
+from beliefgraph.truth.records import Claim, Conflict, R, Record, Revision, amended, defaults, position
 
 Erasing = Callable[["Draft", Collection[Record]], None]
 SUPPORT = (Edge.SUPPORTS, Edge.CONTRADICTS, Edge.WARRANTS)
@@ -42,6 +42,12 @@ class Stored(Protocol):
 
     def annotated(self, ids: Collection[str]) -> Iterable[str]:
         """Those of `ids` with a caller's reason on some revision."""
+
+    def retractions(self, ids: Collection[str]) -> Iterable[Revision]:
+        """For each of these retracted claims, the revision since which it has been so."""
+
+    def still_speaking(self, sources: Collection[str], gone: Collection[str]) -> Iterable[str]:
+        """Those of `sources` with an observation or evidence that is neither erased nor in `gone`."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +186,8 @@ class Draft:
     def reachable(self, id: str, kind: type[R]) -> R:
         """A record that the key may see, in any layer."""
         record = self.get(id, kind)
-        if record is None or not self.sees(record):
+        # Not even an error tells one user of another.
+        if record is None or not self.sees(record) or self.layer.is_stranger_to(record.layer):
             raise _not_found(id, kind)
         return record
 

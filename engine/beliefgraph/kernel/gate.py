@@ -69,7 +69,9 @@ def rule(
     every_tool: Tool | None,
 ) -> Ruling:
     declared = (tool and tool.reversibility) or (every_tool and every_tool.reversibility)
-    reversibility = highest(action.stated_reversibility, declared or Reversibility.REVERSIBLE)
+    # Or a model could open the gate by what it calls its own action.
+    undeclared = Reversibility.COMPENSABLE if action.by_agent else Reversibility.REVERSIBLE
+    reversibility = highest(action.stated_reversibility, declared or undeclared)
     beliefs = [claims[belief] for belief in dict.fromkeys((*decision.relies_on, *action.preconditions))]
 
     findings = list(_denials(action, decision, claims))

@@ -15,7 +15,7 @@ from beliefgraph.store.database import Rows, Transaction
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.migrations import require_known
 from beliefgraph.store.statements import statement
-from beliefgraph.truth.records import R, Record
+from beliefgraph.truth.records import R, Record, Revision
 
 UNLIMITED = 2**31 - 1
 _FEW_SEEDS = 3
@@ -70,6 +70,15 @@ class Locked:
 
     def annotated(self, ids: Collection[str]) -> list[str]:
         return [row["id"] for row in self.run(statement("write/annotated"), ids=list(ids))] if ids else []
+
+    def retractions(self, ids: Collection[str]) -> list[Revision]:
+        return [
+            codec.decode_revision(row[0]) for row in self.run(statement("write/retractions"), ids=list(ids))
+        ]
+
+    def still_speaking(self, sources: Collection[str], gone: Collection[str]) -> list[str]:
+        rows = self.run(statement("write/still_speaking"), ids=list(sources), gone=list(gone))
+        return [row["id"] for row in rows]
 
     def cone(self, ids: Collection[str], limit: int | None) -> list[Record]:
         reached: set[str] = set()

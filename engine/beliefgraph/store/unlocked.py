@@ -12,7 +12,7 @@ from beliefgraph.store.database import Rows
 from beliefgraph.store.locked import Locked
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
-from beliefgraph.truth.records import Claim, Conflict, Decision, R, Record, Warrant, amended
+from beliefgraph.truth.records import Claim, Conflict, Decision, R, Record, Revision, Warrant, amended
 
 _FEW_SEEDS = 8
 _SINGLE_STEPS = 3
@@ -112,3 +112,9 @@ class Past:
 
     def annotated(self, ids: Collection[str]) -> list[str]:
         raise TypeError("Nothing is erased in the past.")
+
+    def still_speaking(self, sources: Collection[str], gone: Collection[str]) -> list[str]:
+        raise TypeError("Nothing is erased in the past.")
+
+    def retractions(self, ids: Collection[str]) -> list[Revision]:
+        raise TypeError("Nobody testifies in the past.")

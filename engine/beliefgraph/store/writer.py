@@ -94,7 +94,7 @@ class _Write:
         self._may_be_done = options.idempotency_key is not None
         # Salted with the caller's key, which is stored only as a hash, so it gives no content away.
         self._input = (
-            chain.digest(token, (scope.layer, command.operation, command.request()))
+            chain.digest(token, (scope.layer.hashed, command.operation, command.request()))
             if self._may_be_done
             else None
         )

@@ -90,6 +90,8 @@ class Record:
     recorded_at: datetime = EPOCH
     actor: str = ""
     erased: bool = state(False)
+    # Once a person's name is erased from its plain fields: the seal in the chain, and that of what is left.
+    resealed: tuple[str, ...] = state((), sparse=True)
     # Today's retrieval level, which also guards history and what is attached to a claim.
     access: Retrieval = derived(Retrieval.NORMAL)
     revised_seq: int = derived(0)
@@ -448,6 +450,7 @@ class Action(Record):
     blast_radius: BlastRadius | None = None
     preconditions: tuple[str, ...] = ()
     deadline: datetime | None = None
+    by_agent: bool = _part("plain", False, sparse=True)
     intent: str | None = content()
     status: ActionStatus = state(ActionStatus.PROPOSED)
     # The gate's word. It follows the beliefs until the action starts, and then stays as it was.

@@ -35,7 +35,9 @@ class RecallMutations:
     ) -> Delta:
         return Delta.of(info, write(info, namespace, EraseSource.parse(source=source), options))
 
-    @resolver("Erases the content of claims, or of the echoes that an erasure listed. OWNER.")
+    @resolver(
+        "Erases claims and the observations that state them, or the echoes that an erasure listed. OWNER."
+    )
     def erase(
         self,
         info: Info,
@@ -44,12 +46,19 @@ class RecallMutations:
             list[strawberry.ID], about("Records of the scope's layer, its user's, or one inside it.")
         ],
         options: How = None,
+        observations_of: Annotated[
+            str | None,
+            about(
+                "Also the observations about this subject or by this person, here and in the user's layer."
+            ),
+        ] = None,
     ) -> Delta:
-        return Delta.of(info, write(info, scope, Erase.parse(ids=ids), options))
+        command = Erase.parse(ids=ids, observations_of=observations_of)
+        return Delta.of(info, write(info, scope, command, options))
 
     @resolver(
-        "Erases every claim about a subject, and the conclusions, decisions, actions and reasons "
-        "that may echo them. OWNER."
+        "Erases every claim about a subject, all that came from the source `person:SUBJECT`, and the "
+        "conclusions, decisions, actions and reasons that may echo them. OWNER."
     )
     def erase_subject(
         self,

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, Conflict, NotFound
-from beliefgraph.base.inputs import Input, Name, Note, Term, Text
+from beliefgraph.base.inputs import Input, Masked, Name, Note, Term, Text
 from beliefgraph.base.vocabulary import SETTLING, Quality, Role
 from beliefgraph.features.registries import nogoods
 from beliefgraph.features.registries.editing import Edit, Editor
@@ -21,7 +21,7 @@ from beliefgraph.truth.records import Claim, Evidence, Record, Warrant
 
 # The source of premises that name none.
 SOURCE = "ledger"
-Short = Annotated[str, Field(max_length=limits.SOURCE)]
+Short = Annotated[str, Field(max_length=limits.SOURCE), Masked]
 
 
 class EntryEdit(Input):

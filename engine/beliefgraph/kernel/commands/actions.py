@@ -57,6 +57,7 @@ class ProposeAction(Command):
             _require_future(draft, self.deadline, "deadline")
             sensitivity = highest(decision.sensitivity, *(claim.sensitivity for claim in needed))
             action = Action(id=draft.free_id(self.id, Action), sensitivity=sensitivity, **fields)
+            action.by_agent = not draft.key.has(Role.HARNESS)
             draft.add(action, cause=decision.id)
             advance(draft, action, ActionStatus.PROPOSED, Why("created"))
         return Result(record=action.id)

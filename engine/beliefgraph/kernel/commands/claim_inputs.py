@@ -1,11 +1,13 @@
 """What callers say about claims: the claims themselves, their evidence and their warrants."""
 
+import re
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from beliefgraph.base import limits
 from beliefgraph.base.inputs import Input, Moment, Name, Note, Term, Text, TypeName
+from beliefgraph.base.masking import MASK, is_secret
 from beliefgraph.base.vocabulary import SETTLING, Quality, Sensitivity, Stance
 from beliefgraph.kernel.warrant_document import HalfLife, WarrantDocument
 
@@ -69,6 +71,14 @@ class ClaimInput(Input):
     def _says_something(self) -> Self:
         if self.id is None and self.text is None:
             raise ValueError("give the claim's text, or the id of an existing claim")
+        return self
+
+    @model_validator(mode="after")
+    def _hides_a_secret_value(self) -> Self:
+        if self.predicate and self.value and is_secret(self.predicate, self.value):
+            told = re.compile(rf"(?<!\w){re.escape(self.value)}(?!\w)")
+            # The model is frozen, and this is still its construction.
+            self.__dict__.update(text=self.text and told.sub(MASK, self.text), value=MASK)
         return self
 
     @property

@@ -9,11 +9,12 @@ from beliefgraph.base import limits
 from beliefgraph.base.errors import Conflict, LimitExceeded
 from beliefgraph.base.identity import claim_identity, predicate_id, slot_key, source_id
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import Role, Sensitivity, highest
+from beliefgraph.base.vocabulary import Role, Sensitivity, Stance, highest
 from beliefgraph.kernel.commands import slots
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput
 from beliefgraph.kernel.commands.support import Support, require_quality
+from beliefgraph.kernel.commands.testimony import Testimony, current_last
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import WORDING, Claim
 
@@ -61,7 +62,8 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
     wanted = wanted_for(entries, draft.layer)
     draft.fetch(wanted.ids)
     sensitivities = _Sensitivities(draft, entries)
-    same = {(c.identity, c.sensitivity): c for c in draft.find(Claim, "identity", wanted.identities)}
+    alike = current_last(draft.find(Claim, "identity", wanted.identities))
+    same, testimony = {(c.identity, c.sensitivity): c for c in alike}, Testimony(draft, alike)
 
     # Claims with ids come first, so that any entry can name them.
     for entry in entries:
@@ -72,7 +74,7 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
         if entry.id is None:
             key = _identity(entry, draft.layer), sensitivities.of(entry)
             draft.key.require_clearance(key[1])
-            if key not in same:
+            if key not in same or _testifies_anew(testimony, same[key], entry):
                 same[key] = _create(draft, entry, key[1], key[0])
             claim = same[key]
         else:
@@ -95,6 +97,16 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
 
 def _identity(entry: ClaimInput, layer: Layer) -> str:
     return claim_identity(layer, entry.text or "", entry.subject, entry.predicate, entry.value)
+
+
+def _testifies_anew(testimony: Testimony, claim: Claim, entry: ClaimInput) -> bool:
+    return any(
+        testimony.is_new(
+            claim, e.quality, e.warrant.birth_timestamp if e.warrant else e.observed_at, e.group or e.source
+        )
+        for e in entry.evidence
+        if e.stance is Stance.SUPPORTS
+    )
 
 
 def _is_known(draft: Draft, id: str) -> bool:

@@ -12,6 +12,7 @@ from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import ConflictKind, Edge, RecordClass, Role, highest
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.retraction import dismiss, require_own, retract, withdraw
+from beliefgraph.kernel.commands.testimony import LOST
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import Claim, Conflict
 
@@ -123,5 +124,5 @@ class ResolveConflict(Command):
             raise BadInput(f"The conflict {self.id!r} is no longer in force. To drop a claim, use retract.")
         if self.loser not in conflict.members:
             raise BadInput(f"{self.loser!r} is not a member of the conflict {self.id!r}. Name one that is.")
-        retract(draft, draft.own(self.loser, Claim), Why("lost a conflict", self.reason, conflict.id))
+        retract(draft, draft.own(self.loser, Claim), Why(LOST, self.reason, conflict.id))
         return Result((self.loser,), conflict.id)

@@ -1,19 +1,22 @@
 """Erasure: content goes for good, from history too. Ids, structure and the hash chain stay."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import ClassVar
 
 from beliefgraph.base.errors import BadInput, NotFound
-from beliefgraph.base.identity import RESERVED_ID
-from beliefgraph.base.inputs import Term
+from beliefgraph.base.identity import PERSON, RESERVED_ID, source_id
+from beliefgraph.base.inputs import Sought
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Edge, Role, Stance
 from beliefgraph.kernel.chain import content_of
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.claim_inputs import Ids
+from beliefgraph.kernel.commands.names import forget_name
 from beliefgraph.kernel.commands.sources import SourceCommand
 from beliefgraph.kernel.draft import SUPPORT, Draft
+from beliefgraph.kernel.links import Link
 from beliefgraph.truth.records import (
     Action,
     Claim,
@@ -24,6 +27,7 @@ from beliefgraph.truth.records import (
     Outcome,
     Predicate,
     Record,
+    Source,
     Tool,
     Warrant,
 )
@@ -43,26 +47,16 @@ class Erasure(Command):
 class EraseSource(Erasure, SourceCommand):
     def apply(self, draft: Draft) -> Result:
         source = self.known_source(draft)
-        taken = draft.pointing_at([source.id], [Edge.FROM], Record)
-        spoken_on = dict.fromkeys(record.claim for record in taken if isinstance(record, Evidence))
-        sourced_elsewhere, supported, derived = set(), set(), set()
-        for record in draft.pointing_at(spoken_on, SUPPORT, Record):
-            if isinstance(record, Warrant) and record.evidence is None:
-                derived.add(record.claim)
-            elif isinstance(record, Evidence) and record.source_id != source.id and not record.erased:
-                sourced_elsewhere.add(record.claim)
-            elif isinstance(record, Evidence) and record.stance is Stance.SUPPORTS:
-                supported.add(record.claim)
-        # A conclusion that the source only spoke against didn't get its words there.
-        kept = sourced_elsewhere | (derived - supported)
-        claims = draft.all([id for id in spoken_on if id not in kept], Claim)
+        taken, claims = _from_source(draft, source.id)
         return _erase(draft, [source, *taken, *claims], source.id)
 
 
 class Erase(Erasure):
-    """Erases claims, or the echoes that an earlier erasure listed."""
+    """Erases claims with the messages that they were read in, or the echoes that an erasure listed."""
 
     ids: Ids
+    # The observations about this subject, and this person's own, go too. Their other claims stay.
+    observations_of: Sought | None = None
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted(self.ids)
@@ -78,25 +72,32 @@ class Erase(Erasure):
             is_users = record.user is not None and record.layer == draft.layer.without_thread
             if not is_users and not record.layer.sees(draft.layer):
                 draft.own(record.id, Record)
-        return _erase(draft, records)
+        told = _told_in(draft, [record for record in records if isinstance(record, Claim)])
+        if self.observations_of is not None:
+            layers = {draft.layer, draft.layer.without_thread} if draft.layer.user else {draft.layer}
+            found = _observations_of(draft, self.observations_of)
+            told += (observation for observation in found if observation.layer in layers)
+        return _erase(draft, records, told=told)
 
 
 class EraseSubject(Erasure):
-    """For a person's request: every claim about them, and everything that may echo one."""
+    """For a person's request: every claim about them, all that they said, and whatever may echo it."""
 
-    subject: Term
+    subject: Sought
 
     def apply(self, draft: Draft) -> Result:
         about = draft.find(Claim, "subject", [self.subject])
+        said, said_alone = _from_source(draft, source_id(PERSON + self.subject))
+        about += said_alone
         claims = _with_conclusions(draft, about)
         ids = [claim.id for claim in claims]
         evidence = draft.pointing_at([claim.id for claim in about], SUPPORT, Evidence)
         observations = draft.all([piece.observation for piece in evidence if piece.observation], Observation)
-        observations += draft.find(Observation, "subject", [self.subject])
+        observations += _observations_of(draft, self.subject)
         around = _around(draft, ids)
         actions = [record.id for record in around if isinstance(record, Action)]
         effects = draft.pointing_at(actions, [Edge.EFFECT_OF], Observation)
-        result = _erase(draft, [*claims, *observations, *around, *effects])
+        result = _erase(draft, [*claims, *said, *observations, *around, *effects])
         # Only listed, or an AGENT could have a settled claim erased by the words that it put there first.
         once_about = [c.id for c in draft.find(Claim, "former_subject", [self.subject])]
         return replace(result, echoes=tuple(dict.fromkeys((*result.echoes, *once_about))))
@@ -133,6 +134,40 @@ class EraseUser(EraseLayer):
         return layer.user == scope.user
 
 
+def _from_source(draft: Draft, source: str) -> tuple[list[Record], list[Claim]]:
+    """What came from a source, and the claims that have their words from it alone."""
+    taken = draft.pointing_at([source], [Edge.FROM], Record)
+    spoken_on = dict.fromkeys(record.claim for record in taken if isinstance(record, Evidence))
+    sourced_elsewhere, supported, derived = set(), set(), set()
+    for record in draft.pointing_at(spoken_on, SUPPORT, Record):
+        if isinstance(record, Warrant) and record.evidence is None:
+            derived.add(record.claim)
+        elif isinstance(record, Evidence) and record.source_id != source and not record.erased:
+            sourced_elsewhere.add(record.claim)
+        elif isinstance(record, Evidence) and record.stance is Stance.SUPPORTS:
+            supported.add(record.claim)
+    # A conclusion that the source only spoke against didn't get its words there.
+    kept = sourced_elsewhere | (derived - supported)
+    return taken, draft.all([id for id in spoken_on if id not in kept], Claim)
+
+
+def _observations_of(draft: Draft, subject: str) -> list[Observation]:
+    own = draft.pointing_at([source_id(PERSON + subject)], [Edge.FROM], Observation)
+    return [*draft.find(Observation, "subject", [subject]), *own]
+
+
+def _told_in(draft: Draft, claims: Collection[Claim]) -> list[Observation]:
+    """The observations that state the claims, whether or not they gave evidence for them."""
+    ids = {claim.id for claim in claims}
+    read_in = {piece.observation for piece in draft.pointing_at(ids, SUPPORT, Evidence)}
+    read_in |= {link.observation for link in draft.pointing_at(ids, [Edge.LINKS], Link) if link.origin in ids}
+    repeating = draft.pointing_at(ids, [Edge.INFLUENCED_BY], Observation)
+    return [
+        *draft.all(sorted(filter(None, read_in)), Observation),
+        *(observation for observation in repeating if not ids.isdisjoint(observation.yielded)),
+    ]
+
+
 def _with_conclusions(draft: Draft, claims: Collection[Claim]) -> list[Claim]:
     """The claims and all that was ever derived from them, by withdrawn warrants too."""
     found = {claim.id: claim for claim in claims}
@@ -165,24 +200,53 @@ def _around(draft: Draft, claim_ids: Collection[str]) -> list[Record]:
     return around
 
 
-def _erase(draft: Draft, records: Iterable[Record], cause: str | None = None) -> Result:
+def _erase(
+    draft: Draft, records: Iterable[Record], cause: str | None = None, told: Collection[Observation] = ()
+) -> Result:
+    """`told` go only because they state something else that does, so their other claims are no echoes."""
     gone = {record.id: record for record in records}
     claims = [record for record in gone.values() if isinstance(record, Claim)]
     observations = [record.id for record in gone.values() if isinstance(record, Observation)]
     gone.update((r.id, r) for r in draft.pointing_at([claim.id for claim in claims], _ATTACHED, Record))
     evidence = [record.id for record in gone.values() if isinstance(record, Evidence)]
     gone.update((r.id, r) for r in draft.pointing_at(evidence, [Edge.CITES], Warrant))
+    gone.update((observation.id, observation) for observation in told)
     echoes = _echoes(draft, claims, observations, gone)
+    gone.update((source.id, source) for source in _silenced(draft, gone))
 
     for erasing in draft.erasing:
         erasing(draft, gone.values())
     for record in gone.values():
         draft.erase(record, cause if cause != record.id else None)
+        forget_name(draft, record, *(["name"] if isinstance(record, Source) else ["source", "group"]))
         if isinstance(record, Claim):
             draft.stir([record.id])
         elif isinstance(record, Evidence):
             draft.stir([record.claim], cause or record.id)
     return Result(tuple(claim.id for claim in claims), cause, echoes)
+
+
+def _silenced(draft: Draft, gone: dict[str, Record]) -> list[Source]:
+    """The people of whose words nothing will be left."""
+    said = [r for r in gone.values() if isinstance(r, Evidence | Observation) and r.source.startswith(PERSON)]
+    people = {record.source_id for record in said}
+    if people:
+        people.difference_update(draft.stored.still_speaking(people, [record.id for record in said]))
+    return draft.all(sorted(people), Source)
+
+
+def _overlapping(draft: Draft, evidence: list[Evidence]) -> list[Evidence]:
+    """Evidence whose excerpt shares words of an observation with one of these."""
+    spans: defaultdict[str, list[range]] = defaultdict(list)
+    for piece in evidence:
+        if piece.observation and piece.end:
+            spans[piece.observation].append(range(piece.start or 0, piece.end))
+    return [
+        other
+        for other in draft.pointing_at(spans, [Edge.EXTRACTED_FROM], Evidence)
+        for start, end in [(other.start or 0, other.end or 0)]
+        if any(start < span.stop and span.start < end for span in spans[other.observation or ""])
+    ]
 
 
 def _echoes(
@@ -198,6 +262,9 @@ def _echoes(
     near += draft.all([piece.claim for piece in evidence], Claim)
     near += draft.all([piece.observation for piece in evidence if piece.observation], Observation)
     extracted = draft.pointing_at(observations, [Edge.EXTRACTED_FROM], Evidence)
+    # Where the observation goes by its own right, all of its evidence is listed already.
+    whole = set(observations)
+    extracted += _overlapping(draft, [piece for piece in evidence if piece.observation not in whole])
     near += [*extracted, *draft.all([piece.claim for piece in extracted], Claim)]
     worded = {record.id for record in near if content_of(record)}
     # The reason for resolving a conflict is kept on its loser, and may speak of any member.

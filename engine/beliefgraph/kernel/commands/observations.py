@@ -8,7 +8,7 @@ from pydantic import Field, InstanceOf, StringConstraints
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.identity import source_id
-from beliefgraph.base.inputs import Input, Moment, Name, Term
+from beliefgraph.base.inputs import Input, Masked, Moment, Name, Term
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import ExtractionStatus, Quality, Role, Sensitivity, highest
 from beliefgraph.kernel.authority import Key
@@ -26,7 +26,7 @@ MOST_TAGS = 100
 
 class ObservationInput(Input):
     # It may be empty: that a tool printed nothing is an observation too.
-    content: Annotated[str, StringConstraints(max_length=limits.CONTENT)]
+    content: Annotated[str, StringConstraints(max_length=limits.CONTENT), Masked]
     source: Term
     quality: Quality
     observed_at: Moment | None = None

@@ -11,6 +11,7 @@ from beliefgraph.kernel.commands.axes import set_security
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput, EvidenceInput
 from beliefgraph.kernel.commands.claims import assert_claims
 from beliefgraph.kernel.commands.links import Linker, Sighting
+from beliefgraph.kernel.commands.testimony import Testimony, current_last
 from beliefgraph.kernel.draft import GROUNDS, Draft
 from beliefgraph.kernel.fingerprints import is_copy
 from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
@@ -94,8 +95,9 @@ class _Planner:
         identities = [
             claim_identity(draft.layer, s.text, observation.subject, None, None) for s in statements
         ]
-        same = draft.find(Claim, "identity", identities)
-        self._same = {c.identity: c for c in same if c.sensitivity is observation.sensitivity}
+        same = current_last(draft.find(Claim, "identity", identities))
+        self._testimony = Testimony(draft, same)
+        self._same = {c.identity: c for c in same if self._joins(c)}
         self._new: dict[str, Statement] = {}
         self._said_at: dict[object, datetime] = {}
         self.plans: list[_Plan] = []
@@ -130,8 +132,11 @@ class _Planner:
         return plan
 
     def _joins(self, claim: Claim) -> bool:
-        """Evidence is written in its claim's layer and takes its sensitivity."""
-        return (claim.layer, claim.sensitivity) == (self._draft.layer, self._observation.sensitivity)
+        """Evidence is written in its claim's layer and takes its sensitivity. New testimony joins nothing."""
+        said = self._observation
+        return (claim.layer, claim.sensitivity) == (self._draft.layer, said.sensitivity) and not (
+            self._testimony.is_new(claim, said.quality, said.observed_at, said.group or said.source)
+        )
 
     def _date(self, plan: _Plan) -> None:
         """Within one artifact the later word wins, so it is dated just after the one that it replaces."""

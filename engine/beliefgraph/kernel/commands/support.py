@@ -11,6 +11,7 @@ from beliefgraph.base.scope import SPACE
 from beliefgraph.base.vocabulary import SETTLING, Quality, Role, Sensitivity, Stance, Truth
 from beliefgraph.kernel.authors import author_of
 from beliefgraph.kernel.commands.claim_inputs import EvidenceInput, WarrantInput
+from beliefgraph.kernel.commands.names import restore_name
 from beliefgraph.kernel.draft import SUPPORT, Draft, Why
 from beliefgraph.truth.records import Claim, Evidence, Observation, Record, Source, Warrant
 
@@ -32,7 +33,11 @@ def observed_time(draft: Draft, observed_at: datetime | None) -> datetime:
 def source_named(draft: Draft, name: str) -> Source:
     """Sources are the namespace's: a reader sees one through the evidence that it may see."""
     id = source_id(name)
-    return draft.get(id, Source) or draft.add(Source(id=id, name=name, sensitivity=Sensitivity.PUBLIC), SPACE)
+    source = draft.get(id, Source) or draft.add(
+        Source(id=id, name=name, sensitivity=Sensitivity.PUBLIC), SPACE
+    )
+    restore_name(draft, source, name=name)
+    return source
 
 
 def _sameness(record: Evidence | Warrant) -> Hashable:
