@@ -2,14 +2,25 @@
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    # What the image does with NEO4J_AUTH, which can't hold a password with a slash.
+    command:
+      - bash
+      - -ec
+      - |
+        neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD"
+        start="$$(neo4j console --dry-run)"
+        eval "exec $$start"
     environment:
-      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set it to a password of 8 characters or more}"
+      INITIAL_PASSWORD: "${NEO4J_PASSWORD:?set it to a password of 8 characters or more}"
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_internal_cypher_use__parameter__size: "false"
+      # As in the managed Neo4j, so that erased text leaves the transaction logs soon.
       NEO4J_db_checkpoint_interval_time: 30s
+      NEO4J_db_tx__log_rotation_size: 32M
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_server_bolt_connection__keep__alive: 2s
       NEO4J_server_bolt_connection__keep__alive__probes: "4"
       NEO4J_server_bolt_connection__keep__alive__streaming__scheduling__interval: 1s

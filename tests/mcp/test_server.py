@@ -101,6 +101,13 @@ def test_http_admits_only_the_agent_key(api, tmp_path):
                     httpx.post(url, json={}, headers=headers, trust_env=False, timeout=60).status_code == 401
                 )
 
+            def status(**headers):
+                headers |= {"Authorization": f"Bearer {key}", "Accept": "application/json, text/event-stream"}
+                ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+                return httpx.post(url, json=ping, headers=headers, trust_env=False, timeout=60).status_code
+
+            assert [status(Host="mcp.example"), status(Origin="https://other.example")] == [200, 403]
+
             async def read_over_http():
                 headers = {"Authorization": f"Bearer {key}"}
                 async with (

@@ -1,22 +1,13 @@
 """Keeps other sites' pages away from the server, by the Host and Origin that a browser sends."""
 
 from collections.abc import Collection
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from beliefgraph.api.http import refusal
 from beliefgraph.base.errors import Forbidden
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-
-def _host_name(host: str) -> str | None:
-    try:
-        return urlsplit(f"//{host}").hostname
-    except ValueError:
-        return None
+from beliefgraph.base.hosts import Hosts
 
 
 class BrowserGuard:
@@ -24,11 +15,11 @@ class BrowserGuard:
 
     def __init__(self, app: ASGIApp, allowed_hosts: Collection[str]) -> None:
         self._app = app
-        self._hosts = {*_LOOPBACK, *(_host_name(host) or host for host in allowed_hosts)}
+        self._hosts = Hosts(allowed_hosts)
 
     def _objection(self, headers: Headers) -> Forbidden | None:
         host, origin = headers.get("host", ""), headers.get("origin")
-        if "*" not in self._hosts and _host_name(host) not in self._hosts:
+        if host not in self._hosts:
             return Forbidden(
                 "The server doesn't answer to this host name. Add it to BELIEFGRAPH_ALLOWED_HOSTS."
             )

@@ -3,7 +3,7 @@
 import functools
 import os
 import time
-from collections.abc import Awaitable, Iterable, Mapping
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from prometheus_client import multiprocess
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from beliefgraph.base import errors
+from beliefgraph.store.backlog import Left
 
 CONTENT_TYPE = prometheus.CONTENT_TYPE_PLAIN_0_0_4
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
@@ -32,6 +33,13 @@ _open = prometheus.Gauge(
 )
 _neo4j_up = prometheus.Gauge(
     "beliefgraph_neo4j_up", "Whether Neo4j answers.", multiprocess_mode="livemostrecent", registry=_own
+)
+_backlog = prometheus.Gauge(
+    "beliefgraph_backlog",
+    "Observations that are pending or failed, and claims with a stale embedding.",
+    ["kind"],
+    multiprocess_mode="livemostrecent",
+    registry=_own,
 )
 _in_flight = {protocol: _open.labels(protocol) for protocol in ("http", "websocket")}
 # Each starts at 0, or a rate would miss its first error.
@@ -70,6 +78,11 @@ class Measuring:
             if scope["type"] == "http":
                 route = getattr(scope.get("route"), "path", "other")
                 _timer(route, status).observe(time.perf_counter() - began)
+
+
+def note_backlog(left: Sequence[Left]) -> None:
+    for kind in ("pending", "failed", "stale"):
+        _backlog.labels(kind).set(sum(getattr(entry, kind) for entry in left))
 
 
 def exposition(*, neo4j_up: bool) -> bytes:

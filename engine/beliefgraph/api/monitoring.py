@@ -11,6 +11,7 @@ from starlette.routing import Route
 from beliefgraph.api import http, metrics
 from beliefgraph.base.errors import Unauthenticated, Unavailable
 from beliefgraph.engine import Engine
+from beliefgraph.store.backlog import Backlog
 
 _PATIENCE_SECONDS = 4
 _THREADS = 8
@@ -36,6 +37,8 @@ class _Monitor:
                 await self._promptly(lambda: keys.verified(secret))
                 await self._promptly(self._engine.check)
                 neo4j_up = True
+                backlog = Backlog(self._engine.database, self._engine.models.embedder.name)
+                await self._promptly(lambda: metrics.note_backlog(backlog.left()))
         except Unauthenticated as error:
             return http.refusal(error)
         # An outage is when the numbers matter most, so a key that was good before it will do.

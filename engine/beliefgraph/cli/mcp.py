@@ -74,7 +74,7 @@ def _serve_http(access: "Access", host: str, port: int, as_json: bool) -> None:
         url, file = f"{listener.url}/mcp", grant.key_file and str(grant.key_file)
         text = f"Serving MCP at {url}. Callers send the key in {file or 'BELIEFGRAPH_KEY'} as a bearer token."
         output.show({"url": url, "keyFile": file}, text, as_json)
-        serve_http(server, grant.endpoint.key, host, socket)
+        serve_http(server, grant.endpoint.key, listener.host_names, socket)
 
 
 @commands.command()

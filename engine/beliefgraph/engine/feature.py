@@ -28,6 +28,8 @@ class Feature:
     at_turn: Callable[[Reader, Layer, int], Reader] | None = None
     # Called once for each engine. What it returns is run in the background every few seconds.
     chores: Callable[["Engine"], Iterable[Chore]] | None = None
+    # The same, for work that may take long on namespaces that nobody calls. Each has a thread of its own.
+    workers: Callable[["Engine"], Iterable[Chore]] | None = None
     # Strawberry types whose fields join the roots of the schema.
     queries: tuple[type, ...] = ()
     mutations: tuple[type, ...] = ()

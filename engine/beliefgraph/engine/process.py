@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
 
+from beliefgraph.base import calls
 from beliefgraph.base.errors import BeliefGraphError
 from beliefgraph.base.word_caches import forget_words
 from beliefgraph.engine.feature import Chore, Feature
@@ -34,6 +35,7 @@ KERNEL_KINDS = (
     *(Link, Trust, Calibration),
 )
 _CHORE_SECONDS = 2
+_WORK_SECONDS = 5
 _WORD_SECONDS = 50
 _log = logging.getLogger(__name__)
 
@@ -69,12 +71,15 @@ class Engine:
             *(chore for feature in features if feature.chores for chore in feature.chores(self)),
         ]
         self._forgot_at = time.monotonic()
-        self._closing = threading.Event()
+        self._closing, self._background = threading.Event(), calls.Call()
         # The clock has a thread of its own, since embedding a backlog can take minutes.
-        rounds = [self.chores, *([[partial(commit_due, self.writer)]] if runs_when_idle(os.environ) else [])]
+        rounds: list[tuple[Sequence[Chore], float]] = [(self.chores, _CHORE_SECONDS)]
+        if runs_when_idle(os.environ):
+            rounds.append(([partial(commit_due, self.writer)], _CHORE_SECONDS))
+            rounds += (([work], _WORK_SECONDS) for f in features if f.workers for work in f.workers(self))
         self._workers = [
-            threading.Thread(target=self._do_chores, args=[chores], name="chores", daemon=True)
-            for chores in rounds
+            threading.Thread(target=self._do_chores, args=round, name="chores", daemon=True)
+            for round in rounds
         ]
 
     def part(self, make: Callable[["Engine"], T]) -> T:
@@ -93,6 +98,7 @@ class Engine:
 
     def close(self) -> None:
         self._closing.set()
+        self._background.gone = True
         for worker in self._workers:
             if worker.is_alive():
                 # A chore that is cut short is taken up by the next server.
@@ -114,14 +120,15 @@ class Engine:
             self._forgot_at = time.monotonic()
             forget_words()
 
-    def _do_chores(self, chores: Sequence[Chore]) -> None:
+    def _do_chores(self, chores: Sequence[Chore], pause: float) -> None:
         while not self._closing.is_set():
             for chore in chores:
                 try:
-                    chore()
+                    with calls.working_for(self._background):
+                        chore()
                 except Exception as error:
                     # Requests already report a database that is down, and the next round tries again.
                     if not isinstance(error, BeliefGraphError) and not self._closing.is_set():
                         cause = getattr(error, "code", None) or type(error).__name__
                         _log.error("A background task failed with %s", cause)
-            self._closing.wait(_CHORE_SECONDS)
+            self._closing.wait(pause)

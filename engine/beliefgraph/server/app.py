@@ -15,6 +15,7 @@ from beliefgraph.api.admission import Admission, Settings
 from beliefgraph.api.guard import BrowserGuard
 from beliefgraph.api.roots import assemble
 from beliefgraph.api.websocket import WebSocketEndpoint
+from beliefgraph.base import hosts
 from beliefgraph.base.errors import BadInput
 from beliefgraph.engine import Engine
 from beliefgraph.server import pages, runtime
@@ -36,8 +37,7 @@ def create_app() -> Starlette:
         engine.close()
         raise
     runtime.tune()
-    hosts = [host.strip() for host in os.environ.get("BELIEFGRAPH_ALLOWED_HOSTS", "").split(",")]
-    return application(engine, [host for host in hosts if host])
+    return application(engine, hosts.allowed_in(os.environ))
 
 
 def application(engine: Engine, allowed_hosts: Collection[str] = ()) -> Starlette:

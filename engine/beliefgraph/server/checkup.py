@@ -30,6 +30,7 @@ from beliefgraph.views.models import Models, missing_extra
 
 _PATIENCE_SECONDS = 20
 _COMFORTABLE_BYTES = 1_000_000_000
+_NAMED = 5
 _SECRETS = ("owner.key", "server.json", "neo4j")
 
 
@@ -62,13 +63,14 @@ def findings(folder: DataDir) -> Iterator[Check]:
         ("java", manages, _java),
         ("jars", manages, _jars),
         ("server", True, lambda: _server(folder, local=serves)),
+        ("backlog", True, lambda: _backlog(folder)),
         ("neo4j", serves or outside, lambda: _neo4j(outside or running_in(folder.path))),
         ("models", serves, _models),
     ]
     for name, applies, check in checks:
         try:
-            if applies:
-                yield Check(name, Status.OK, check())
+            if applies and (found := check()):
+                yield Check(name, Status.OK, found)
         except _Caution as caution:
             yield Check(name, Status.WARNING, str(caution))
         except (BeliefGraphError, OSError) as error:
@@ -152,6 +154,28 @@ def _server(folder: DataDir, *, local: bool) -> str:
         # This needs the server's database, which the first key's `me` doesn't.
         transport.call("namespace_names")
     return f"{endpoint.url} answers, and takes the key as {role}."
+
+
+def _backlog(folder: DataDir) -> str:
+    """Nothing, unless a server answers and takes the key as an owner's. If not, its own check has said so."""
+    try:
+        endpoint = discovery.find(folder.path, start=False)
+        with Transport(endpoint.url, endpoint.key, timeout=_PATIENCE_SECONDS) as transport:
+            left = transport.call("backlog")["backlog"]
+    except BeliefGraphError:
+        return ""
+    cautions = []
+    for kinds, what, advice in (
+        (("pending", "failed"), "Observations that are not extracted", "`beliefgraph extract` says why"),
+        (("stale",), "Claims that another model embedded", "`beliefgraph reindex` does it now"),
+    ):
+        counts = [(entry["namespace"], sum(entry[kind] for kind in kinds)) for entry in left]
+        if found := [f"{count:,} in {name!r}" for name, count in counts if count]:
+            more = f" and {len(found) - _NAMED:,} more namespaces" if len(found) > _NAMED else ""
+            cautions.append(f"{what}: {', '.join(found[:_NAMED])}{more}. The server keeps trying; {advice}.")
+    if cautions:
+        raise _Caution(" ".join(cautions))
+    return "Every observation is extracted, and no embedding is stale."
 
 
 def _neo4j(connection: Connection | None) -> str:

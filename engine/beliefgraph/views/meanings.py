@@ -134,6 +134,10 @@ class Meanings:
         """Embeds up to `most` of the claims that are stale or pending."""
         with self._current(namespace, seq) as vectors:
             ids = list(islice([*vectors.stale, *vectors.pending], most))
+        self.replace(namespace, seq, ids)
+
+    def replace(self, namespace: str, seq: int, ids: Sequence[str]) -> None:
+        """Embeds those of the claims that have no embedding from this model."""
         self._embed(namespace, seq, ids, self._save, replace=True)
 
     def keep(self, namespace: str, claims: Sequence[tuple[str, str, Vector]]) -> None:

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from beliefgraph.base import limits
-from beliefgraph.base.errors import BadInput, LimitExceeded, Unavailable
+from beliefgraph.base.errors import BadInput, Forbidden, LimitExceeded, Unavailable
 from beliefgraph.base.phrases import counted
+from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Quality, Sensitivity
-from beliefgraph.cli import options, output
+from beliefgraph.cli import lookup, options, output
 from beliefgraph.cli.options import Agent, AsJson, DataDirectory, DryRun, Namespace, Thread, User
 
 commands = typer.Typer()
@@ -81,18 +82,40 @@ def extract(
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
-    """Retry an observation whose extraction failed or was cut short."""
+    """List the observations whose extraction failed or was cut short, or retry one now.
+
+    The server also retries them by itself. Unless a layer is named, every layer is looked at.
+    """
     scope = options.scope(namespace, agent, user, thread)
     with options.connect(data_dir) as transport:
+        found = lookup.every_page(transport, "unextracted", scope, ids=None if id is None else [id])
         if id is not None:
-            reply = transport.call("retry_extraction", scope=scope, id=id, options={"dryRun": dry_run})
+            own = found[0]["scope"] if found else scope
+            reply = transport.call("retry_extraction", scope=own, id=id, options={"dryRun": dry_run})
             return _show(reply["retryExtraction"], dry_run, as_json)
-        left = transport.call("unextracted", scope=scope)["observations"]["nodes"]
-    lines = (
-        f"{o['id']}  {o['status']}  {o['progress']:.0%}  {o['source']}  {o['problem'] or ''}" for o in left
+        left = [observation for observation in found if not observation["erased"]]
+        try:
+            backlog = transport.call("backlog")["backlog"]
+        except Forbidden:
+            backlog = None
+    where = "this layer" if lookup.names_layer(scope) else f"the namespace {namespace!r}"
+    seen = " that this key may see" if backlog is None else ""
+    lines = [output.safe(_line(observation)) for observation in left]
+    output.show(
+        {"observations": left},
+        "\n".join(lines) or f"Every observation in {where}{seen} has been extracted.",
+        as_json,
     )
-    text = "\n".join(output.safe(line.rstrip()) for line in lines) or "Every observation has been extracted."
-    return output.show({"observations": left}, text, as_json)
+    for entry in backlog or ():
+        if entry["namespace"] != namespace and (count := entry["pending"] + entry["failed"]):
+            output.note(f"The namespace {entry['namespace']!r} has {counted(count, 'observation')} left.")
+    return None
+
+
+def _line(observation: dict[str, Any]) -> str:
+    layer = Layer(**{name: observation["scope"][name] for name in Layer._fields})
+    state = f"{observation['status']}  {observation['progress']:.0%}"
+    return f"{observation['id']}  {state}  {layer}  {observation['source']}  {observation['problem'] or ''}".rstrip()
 
 
 def _content(file: Path | None) -> str:

@@ -1,0 +1,3 @@
+{{stale}}
+WITH n LIMIT $limit
+RETURN n.namespace, collect(n.id)
