@@ -179,9 +179,11 @@ def _show_connection(connection: "Connection", as_json: bool) -> None:
     is_local = not os.environ.get("NEO4J_URI")
     result = {name: getattr(connection, name) for name in ("uri", "username", "password", "database")}
     result["password"] = connection.password if is_local else None
-    shell = ["cypher-shell", "-a", connection.uri, "-u", connection.username, "-d", connection.database]
+    shell = ["cypher-shell", "-a", connection.uri, "-u", connection.username]
+    shell += ["-d", connection.database] if connection.database else []
+    absent = {"password": "in NEO4J_PASSWORD", "database": "the user's home database"}
     lines = [
-        *(f"{name:<10}{value or 'in NEO4J_PASSWORD'}" for name, value in result.items()),
+        *(f"{name:<10}{value or absent[name]}" for name, value in result.items()),
         "",
         "Enter these in Neo4j Desktop, Browser or a driver, or run:",
         f"  {shlex.join(shell)} --access-mode read",

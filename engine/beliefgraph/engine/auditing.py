@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from beliefgraph.base import calls
 from beliefgraph.base.scope import SPACE
 from beliefgraph.engine.session import Session
 from beliefgraph.kernel.audit import Problem, Whole, audit
@@ -21,6 +22,7 @@ class AuditReport(NamedTuple):
     problems: list[str]
 
 
+@calls.unhurried()
 def audit_namespace(session: Session, namespace: str, expected_head: str | None) -> AuditReport:
     session.key.require_read(namespace, SPACE)
     database = session.engine.database
@@ -37,7 +39,7 @@ def audit_namespace(session: Session, namespace: str, expected_head: str | None)
 def _locked_whole(session: Session, namespace: str) -> Whole:
     while True:
         finish_staged(session.engine.database, namespace)
-        with session.engine.database.transaction() as transaction:
+        with session.engine.database.transaction(namespace) as transaction:
             locked = Locked(transaction, namespace)
             if not locked.head.staging:
                 return read_whole(locked.run, namespace, locked.head)

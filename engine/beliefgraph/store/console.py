@@ -29,13 +29,7 @@ def read(
 ) -> Table:
     try:
         with (
-            neo4j.GraphDatabase.driver(
-                connection.uri,
-                auth=(connection.username, connection.password),
-                connection_timeout=_CONNECT_SECONDS,
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
-            ) as driver,
+            connection.driver(connection_timeout=_CONNECT_SECONDS) as driver,
             driver.session(
                 database=connection.database, default_access_mode=neo4j.READ_ACCESS, fetch_size=limit + 1
             ) as session,

@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 
-import neo4j
 from neo4j.exceptions import DriverError, Neo4jError
 
 from beliefgraph.store.connection import Connection
@@ -33,14 +32,11 @@ class Pulse:
 
     def _watch(self) -> None:
         failures = timeouts = 0
-        with neo4j.GraphDatabase.driver(
-            self._connection.uri,
-            auth=(self._connection.username, self._connection.password),
+        with self._connection.driver(
             # The driver puts no time limit on a statement, but does on a check of a pooled connection.
             liveness_check_timeout=0,
             connection_timeout=_PATIENCE_SECONDS,
             connection_acquisition_timeout=_PATIENCE_SECONDS,
-            telemetry_disabled=True,
         ) as driver:
             while not self._stopping.wait(0 if timeouts else _PAUSE_SECONDS):
                 began = time.monotonic()

@@ -128,7 +128,9 @@ def _store(draft: Draft, given: ObservationInput) -> Observation:
 def _extract(draft: Draft, observation: Observation, reading: Reading) -> None:
     if reading.problem:
         status = ExtractionStatus.FAILED
-        draft.update(observation, Why("extraction failed"), extraction=status, problem=reading.problem)
+        # A retry that fails in the same way makes no commit.
+        if (observation.extraction, observation.problem) != (status, reading.problem):
+            draft.update(observation, Why("extraction failed"), extraction=status, problem=reading.problem)
     else:
         draft.update(observation, region_id=reading.region_id)
         yielded = assert_statements(draft, observation, reading)

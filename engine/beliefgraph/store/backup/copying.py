@@ -71,7 +71,7 @@ class _Copy:
             return self._round(transaction, seq)
 
     def _locked_round(self) -> file.Header | None:
-        with self._database.transaction() as transaction:
+        with self._database.transaction(self._namespace) as transaction:
             locked = Locked(transaction, self._namespace)
             if locked.head.staging:
                 return None
