@@ -14,7 +14,8 @@ def button(within, name):
 def test_a_what_if_writes_only_what_was_previewed_and_confirmed(visitor, release):
     page = visitor.sign_in(release)
     page.get_by_role("link", name="What if", exact=True).click()
-    page.locator("section", has_text="Retract a belief").get_by_role("link", name="The backup is").click()
+    page.locator("li", has_text="The backup is").get_by_role("link", name="If false").click()
+    page.get_by_role("link", name="Retract…").click()
     expect(page.locator(".figure")).to_have_text(
         ["2 beliefs would fall", "1 decision undermined", "0 actions already taken"]
     )
@@ -45,7 +46,8 @@ def test_a_source_is_quarantined_or_left_alone(visitor, release):
     button(page, "Cancel").click()
     assert release.truth("tests") == "SUPPORTED"
 
-    page.locator("section", has_text="Quarantine a source").get_by_role("link", name="tool:ci").click()
+    page.locator("li", has_text="tool:ci").get_by_role("link", name="Without it").click()
+    page.get_by_role("link", name="Quarantine…").click()
     button(page, "Quarantine").click()
     expect(page.locator(".eyebrow")).to_contain_text("quarantined")
     assert release.truth("tests") == "UNSUPPORTED"

@@ -15,6 +15,7 @@ from beliefgraph.api.queries.beliefs import BeliefQueries
 from beliefgraph.api.queries.explorer import ExplorerQueries
 from beliefgraph.api.queries.namespaces import NamespaceQueries
 from beliefgraph.api.queries.provenance import ProvenanceQueries
+from beliefgraph.api.queries.reports import ReportQueries
 from beliefgraph.api.queries.suppositions import SuppositionQueries
 from beliefgraph.api.schema import Schema
 from beliefgraph.api.subscriptions import RevisionFeed
@@ -25,6 +26,7 @@ _QUERIES = (
     ProvenanceQueries,
     ActQueries,
     SuppositionQueries,
+    ReportQueries,
     NamespaceQueries,
     KeyQueries,
     ExplorerQueries,

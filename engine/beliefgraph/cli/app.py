@@ -16,13 +16,21 @@ from beliefgraph.cli import output
 # Each heading of the help, and the modules of this package whose `commands` (a Typer) it lists.
 # They are all imported at every run, so they import anything heavy inside their commands.
 GROUPS = {
-    "Start here": ("demo", "server", "importing.command", "beliefs"),
-    "Agents": ("transcripts.timeline", "transcripts.importing", "transcripts.installing", "mcp", "guidance"),
+    "Start here": ("demo", "server", "importing.command", "beliefs", "supposing"),
+    "Agents": (
+        "transcripts.timeline",
+        "transcripts.importing",
+        "transcripts.installing",
+        "mcp",
+        "guidance",
+        "schema",
+    ),
     "Operators": (
         "doctor",
         "explorer",
         "recall",
         "audit",
+        "reporting",
         "approvals",
         "keys",
         "learning.commands",

@@ -21,6 +21,7 @@ from beliefgraph.cli.options import (
     User,
     ValidAt,
 )
+from beliefgraph.cli.supposing import Fails, Holds, Without, assuming
 
 if TYPE_CHECKING:
     from beliefgraph.base.transport import Transport
@@ -48,6 +49,9 @@ def show_slice(
     at: At = None,
     turn: Turn = None,
     valid_at: ValidAt = None,
+    holds: Holds = None,
+    fails: Fails = None,
+    without: Without = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
     user: User = None,
@@ -70,6 +74,7 @@ def show_slice(
             supportedOnly=supported_only,
             subjects=subjects or None,
             asOf=as_of,
+            assuming=assuming(holds, fails, without),
         )["slice"]
     if as_json or found["text"]:
         output.show(found, found["text"], as_json)
@@ -90,6 +95,9 @@ def why(
     at: At = None,
     turn: Turn = None,
     valid_at: ValidAt = None,
+    holds: Holds = None,
+    fails: Fails = None,
+    without: Without = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     agent: Agent = None,
     user: User = None,
@@ -110,7 +118,11 @@ def why(
     with options.connect(data_dir) as server:
         kind, id, home = lookup.locate(server, scope, id, "claim", "decision", "action", as_of=as_of)
         found = server.call(
-            f"why_{kind}", scope=scope if lookup.names_layer(scope) else home, id=id, asOf=as_of
+            f"why_{kind}",
+            scope=scope if lookup.names_layer(scope) else home,
+            id=id,
+            asOf=as_of,
+            assuming=assuming(holds, fails, without),
         )[kind]
     lay_out = {"claim": grounds.claim, "decision": grounds.decision, "action": grounds.action}[kind]
     report = lay_out(Report(), found)
@@ -136,7 +148,8 @@ def what_if(
 ) -> None:
     """Show what would fall without a claim or a source.
 
-    It is a dry run of `retract` or `recall`: it needs the same authority, and stores nothing.
+    It is a dry run of `retract` or `recall`: it needs the same authority, and stores nothing. For several
+    assumptions at once, on any key, use `suppose`.
     """
     from beliefgraph.cli import consequences
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from beliefgraph.base.errors import BadInput, NotFound, Unavailable
+from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.cli import files, options, output
 from beliefgraph.cli.options import (
     DEFAULT_NAMESPACE,
@@ -78,7 +78,7 @@ def export(
     result = {"file": str(file), "format": chosen, "seq": made["seq"], "losses": made["losses"]}
     losses = [f"  {loss}" for loss in made["losses"]]
     if str(file) != "-":
-        _write(file, made["text"])
+        files.write(file, made["text"])
         lines = [f"Wrote {namespace} at commit {made['seq']} to {file}, as {chosen}."]
         lines += ["What the format lost:", *losses] if losses else []
         output.show(result, "\n".join(map(output.safe, lines)), as_json)
@@ -110,15 +110,3 @@ def _format_of(file: Path) -> str:
     if format is None:
         raise BadInput(f"The name {str(file)!r} gives no format. Add --format with one of {_CHOICES}.")
     return format
-
-
-def _write(file: Path, text: str) -> None:
-    if file.is_dir() or not file.parent.is_dir():
-        raise BadInput(f"{file} can't be written: name a file in a folder that exists.")
-    if file.exists() and not file.is_file():
-        file.write_bytes(text.encode())
-        return
-    try:
-        files.replace(file, text.encode())
-    except OSError as error:
-        raise Unavailable(f"{file} can't be written: {error.strerror}.") from None

@@ -4,6 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
+from beliefgraph.base.errors import BadInput, Unavailable
+
 
 def replace(path: Path, data: bytes) -> None:
     """Replaces the file whole or not at all. It keeps its mode, and a link to it stays a link."""
@@ -19,3 +21,16 @@ def replace(path: Path, data: bytes) -> None:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write(file: Path, text: str) -> None:
+    """Writes a file that a command was asked for. A pipe or a device is written to, not replaced."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise BadInput(f"{file} can't be written: name a file in a folder that exists.")
+    if file.exists() and not file.is_file():
+        file.write_bytes(text.encode())
+        return
+    try:
+        replace(file, text.encode())
+    except OSError as error:
+        raise Unavailable(f"{file} can't be written: {error.strerror}.") from None

@@ -1,4 +1,4 @@
-"""When commits were made."""
+"""When commits were made, and their hashes."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -12,3 +12,8 @@ def commit_times(snapshot: Snapshot, seqs: Collection[int]) -> dict[int, datetim
     """The time of each of these commits that the snapshot includes, oldest first."""
     rows = snapshot.run(statement("read/commit_times"), seqs=list(set(seqs)))
     return {row["seq"]: codec.moment(row["recordedAt"]) for row in rows}
+
+
+def commit_hash(snapshot: Snapshot) -> str:
+    """The head of the chain as of the snapshot, which must have a commit."""
+    return str(snapshot.run(statement("read/commit_hash"))[0]["hash"])

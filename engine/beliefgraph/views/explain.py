@@ -121,7 +121,7 @@ class Explainer:
             if id in seen:
                 continue
             seen.add(id)
-            step = Step(masked(self._network.claims[id]), depth, self._reasons(self._network.claims[id]))
+            step = Step(masked(self._network.claims[id]), depth, self.reasons(id))
             explanation.truncated |= len(explanation.steps) >= MOST_STEPS
             if not explanation.truncated:
                 explanation.steps.append(step)
@@ -140,7 +140,8 @@ class Explainer:
         names = _listed([describe(claim) if in_full else claim.id for claim in claims]) or "another claim"
         return Reason(kind, wording.format(names), tuple(claim.id for claim in claims))
 
-    def _reasons(self, claim: Claim) -> list[Reason]:
+    def reasons(self, claim_id: str) -> list[Reason]:
+        claim = self._network.claims[claim_id]
         if claim.holds:
             return list(self._support(claim))
         if claim.truth is Truth.RETRACTED:

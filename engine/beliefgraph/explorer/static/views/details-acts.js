@@ -19,6 +19,7 @@ import { ACTION, BELIEF, DECISION, HERE, LAYER, PLACE } from "../selections.js";
 import { layerName, plain, standings } from "../words.js";
 import { review } from "../writes.js";
 import { gateReasons, reviewButtons } from "./approvals.js";
+import { reportButtons } from "./report.js";
 import { sliceText } from "./slice.js";
 import { explain } from "./why.js";
 
@@ -87,6 +88,7 @@ export async function decision(place, { id }, unfolded) {
     summary: meta(stamp(decision)),
     controls: [
       asItWas(place, decision),
+      reportButtons(place, id),
       decision.undermined &&
         !decision.acknowledged &&
         writeButton(place, "Acknowledge", acknowledge, { role: "AGENT" }),
@@ -116,7 +118,7 @@ export async function action(place, { id }, unfolded) {
     title: action.intent,
     marks: decision?.undermined ? [standings.decision(decision)] : [],
     summary: meta(stamp(action)),
-    controls: [asItWas(place, action), waiting && reviewButtons(place, action)],
+    controls: [asItWas(place, action), reportButtons(place, id), waiting && reviewButtons(place, action)],
     main: section(
       action.startedAt ? "Why the agent did it" : "Why the agent proposed it",
       null,

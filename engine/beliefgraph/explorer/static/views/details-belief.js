@@ -18,6 +18,7 @@ import {
 import { href } from "../route.js";
 import { BELIEF, DECISION, EVIDENCE, HERE, LAYER, PLACE } from "../selections.js";
 import { capital, count, layerName, marks, percent, plain, standings } from "../words.js";
+import { supposeHref } from "./supposing.js";
 import { explain } from "./why.js";
 
 export const WARRANT =
@@ -54,6 +55,9 @@ export function warrantRow(warrant) {
 const conflictRow = (conflict) =>
   row(standings.conflict(conflict), link(conflict.id, conflict.description ?? capital(plain(conflict.kind))));
 
+const reinstating = (place, id) =>
+  place.me.role === "OWNER" ? href("what-if", { id, at: null }) : supposeHref({ holds: [id] });
+
 export async function belief(place, node, unfolded) {
   const { id } = node;
   const [{ belief, decisions }, why] = await Promise.all([
@@ -73,7 +77,7 @@ export async function belief(place, node, unfolded) {
     ),
     controls: h(
       "a.button",
-      { href: href("what-if", { id, at: null }) },
+      { href: belief.truth === "RETRACTED" ? reinstating(place, id) : supposeHref({ fails: [id] }) },
       belief.truth === "RETRACTED" ? "What if it is reinstated?" : "What if it is wrong?",
     ),
     main: [

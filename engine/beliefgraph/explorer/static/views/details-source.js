@@ -5,6 +5,7 @@ import { actionRow, beliefRow, facts, listed, section } from "../parts.js";
 import { href } from "../route.js";
 import { ACTION, BELIEF, HERE, PLACE } from "../selections.js";
 import { percent } from "../words.js";
+import { supposeHref } from "./supposing.js";
 import { TRUST, trustBar, trustBasis } from "./trust.js";
 
 const ONE = `query(${PLACE}, $name: String!, $now: Boolean!) {
@@ -22,7 +23,7 @@ export async function source(place, { source: { name, quarantined } }) {
     title: name,
     controls: h(
       "a.button",
-      { href: href("what-if", { name, at: null }) },
+      { href: quarantined ? href("what-if", { name, at: null }) : supposeHref({ withoutSources: [name] }) },
       quarantined ? "What if it is released?" : "What if it is wrong?",
     ),
     main: listed("Beliefs that it gave evidence on", beliefs, beliefRow),

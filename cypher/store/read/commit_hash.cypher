@@ -1,0 +1,2 @@
+MATCH (commit:Commit {namespace: $namespace, seq: $seq})
+RETURN commit.hash AS hash

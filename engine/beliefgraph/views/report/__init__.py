@@ -1,0 +1,1 @@
+"""The page that an auditor files on a decision or an action."""
