@@ -77,6 +77,7 @@ def _measure_load(graph: Graph, options: argparse.Namespace, folder: Path) -> No
     figures = graph.rig.sheet.figures
     figures["memory"] = machine.memory(graph.rig, folder)
     figures |= {f"writers {n}": rate for n, rate in load.write_rates(graph, options.rounds).items()}
+    load.time_writes_beside_questions(graph, max(options.rounds // 4, 1))
     graph.await_embeddings()
     load.time_start_up(graph, max(options.rounds // 20, 1))
     load.time_slices_under_load(graph, options.rounds, options.observations, options.cascade)

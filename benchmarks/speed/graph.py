@@ -136,6 +136,7 @@ class Graph:
             return count == self.corpus.dependants + 1
 
         sheet.time(row.WHAT_IF, OURS, lambda: ours.change("retract", "hub", dry_run=True), all_fell)
+        sheet.time(row.SUPPOSE, OURS, lambda: ours.suppose("hub"), all_fell)
         with self._computing(row.RETRACT):
             sheet.time(row.RETRACT, OURS, lambda: ours.change("retract", "hub"), all_fell)
         sheet.time(row.RETRACT, FLOOR, lambda: floor.flip_hub("UNSUPPORTED"), all_fell)

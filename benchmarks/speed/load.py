@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Event
 
 from benchmarks.speed.corpus import Corpus, as_input
 from benchmarks.speed.graph import BATCH, Graph
@@ -16,6 +17,7 @@ from benchmarks.speed.sheet import OURS
 
 WRITERS = 16
 INFERENCE, LOADING, CASCADE = "model inference", "a bulk load", "a large cascade"
+ASKING = ("alone", "beside suppositions", "beside what-ifs")
 HELP, COMMAND = "`beliefgraph --help`", "`beliefgraph slice`"
 
 
@@ -38,6 +40,31 @@ def _write_rate(graph: Graph, writers: int, commits: int) -> float:
     with ThreadPoolExecutor(writers) as pool:
         list(pool.map(write, work))
     return writers * each / (time.perf_counter() - start)
+
+
+def time_writes_beside_questions(graph: Graph, rounds: int) -> None:
+    """Another caller asks without a pause what would fall with the premise, in the writer's namespace."""
+    asker, sheet = graph.ours.another(), graph.rig.sheet
+    questions = (None, partial(asker.suppose, "hub"), partial(asker.change, "retract", "hub", dry_run=True))
+
+    def keep_asking(question: Callable[[], int] | None, done: Event) -> None:
+        while question and not done.is_set():
+            if question() != graph.corpus.dependants + 1:
+                raise RuntimeError("A question beside a writer got a wrong answer.")
+
+    def write() -> int:
+        return graph.ours.add([graph.corpus.premise()])["changes"]["totalCount"]
+
+    for work, question in zip(ASKING, questions, strict=True):
+        with ThreadPoolExecutor(1) as pool:
+            asking = pool.submit(keep_asking, question, done := Event())
+            try:
+                for _ in range(rounds):
+                    time.sleep(0.03)
+                    sheet.time(work, OURS, write, lambda count: count == 1)
+            finally:
+                done.set()
+            asking.result()
 
 
 def time_slices_under_load(graph: Graph, rounds: int, observations: int, dependants: int) -> None:

@@ -78,6 +78,10 @@ class Ours:
         document = f"mutation($scope: Scope!, $id: ID!, $options: WriteOptions) {{ {field} }}"
         return self.run(document, id=id, options={"dryRun": dry_run})["changes"]["totalCount"]
 
+    def suppose(self, id: str) -> int:
+        field = "compare(scope: $scope, b: {fails: [$id]}) { beliefs(first: 0) { totalCount } }"
+        return self.run(f"query($scope: Scope!, $id: ID!) {{ {field} }}", id=id)["beliefs"]["totalCount"]
+
     def provenance(self, id: str) -> int:
         graph = "nodes { id kind label } edges { source target }"
         field = f"provenance(scope: $scope, id: $id, revisions: false) {{ {graph} }}"

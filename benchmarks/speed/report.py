@@ -58,6 +58,8 @@ def _against_floor(sheet: Sheet, size: int) -> Iterator[list[str]]:
         if work == row.SEARCH:
             floor = sheet.floor(size, row.ASSERT)
             ratio, most, target = p95 / floor, _SEARCH_OVER_COMMIT, "p95 within {} a commit's floor"
+        elif work == row.SUPPOSE:
+            ratio, most, target = median / sheet.median(size, row.WHAT_IF), 1, "within {} the what-if"
         elif floor:
             ratio, most, target = median / floor, _OVER_FLOOR[work], "within {}"
         else:
@@ -122,6 +124,8 @@ def load_rows(sheet: Sheet, size: int) -> Iterator[list[str]]:
         median, p95 = number(sheet.median(size, work)), number(sheet.p95(size, work))
         if median:
             yield [f"`slice` beside {what}", f"median {median} ms, p95 {p95} ms", ""]
+    medians = [number(sheet.median(size, work)) for work in load.ASKING]
+    yield [f"One claim asserted {'; '.join(load.ASKING)}", f"median {'; '.join(medians)} ms", ""]
     for name, megabytes in memory.items():
         most = _MOST_MB.get(name)
         yield [

@@ -21,9 +21,10 @@ ASSERT = "Assert one claim"
 BULK = "Bulk load, per 1,000"
 RETRACT = "Retract with dependants"
 WHAT_IF = "The same as a what-if"
+SUPPOSE = "The same as a supposition"
 PROVENANCE = "`provenance`, 200 nodes"
 OLD_SLICE = "`slice` as of an old commit"
-WORKS = (BELIEF, SLICE, SEARCH, ASSERT, BULK, RETRACT, WHAT_IF, PROVENANCE, OLD_SLICE)
+WORKS = (BELIEF, SLICE, SEARCH, ASSERT, BULK, RETRACT, WHAT_IF, SUPPOSE, PROVENANCE, OLD_SLICE)
 
 Check = Callable[[object], object]
 
