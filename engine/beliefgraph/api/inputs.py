@@ -164,7 +164,7 @@ class BeliefFilter:
     subject: str | None = optional("This subject.")
     predicate: str | None = optional("This predicate.")
     text: str | None = optional(
-        "Search text, taken literally. The list is then the best 1,000 matches, ranked."
+        "Search text, taken literally. The list is then ranked, the best match first."
     )
     source: str | None = optional("Has evidence from this source, on either side.")
     freshness: list[Freshness] | None = optional("Any of these.")

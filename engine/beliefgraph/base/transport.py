@@ -38,7 +38,10 @@ _SPREAD = re.compile(r"\.\.\.\s*(?!on\b)(\w+)")
 
 
 class Transport:
-    """Kept-alive connections to one server. Threads may share it. It repeats only what a 429 turned away."""
+    """Kept-alive connections to one server. Threads and forked processes may share it.
+
+    It repeats only what a 429 turned away.
+    """
 
     def __init__(self, url: str, key: str, *, timeout: float = 600) -> None:
         try:
@@ -60,7 +63,7 @@ class Transport:
         self._path = address.path.rstrip("/").removesuffix("/graphql") + "/graphql"
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         self._timeout = timeout
-        self._idle: list[tuple[http.client.HTTPConnection, float]] = []
+        self._idle: list[tuple[http.client.HTTPConnection, float, int]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +73,7 @@ class Transport:
 
     def close(self) -> None:
         idle, self._idle = self._idle, []
-        for connection, _ in idle:
+        for connection, *_ in idle:
             connection.close()
 
     def call(self, name: str, /, **variables: object) -> dict[str, Any]:
@@ -150,16 +153,21 @@ class Transport:
                 "it is safe to repeat one that has an idempotency key."
             ) from error
         if not response.will_close:
-            self._idle.append((connection, time.monotonic()))
+            self._idle.append((connection, time.monotonic(), os.getpid()))
         return response, content
 
     def _idle_connection(self) -> http.client.HTTPConnection | None:
         while True:
             try:
-                connection, since = self._idle.pop()
+                connection, since, process = self._idle.pop()
             except IndexError:
                 return None
-            if time.monotonic() - since < _IDLE_SECONDS and not _hung_up(connection):
+            # On a socket that was inherited, whoever reads first gets the other's reply.
+            if (
+                process == os.getpid()
+                and time.monotonic() - since < _IDLE_SECONDS
+                and not _hung_up(connection)
+            ):
                 return connection
             connection.close()
 

@@ -72,8 +72,10 @@ def _serve_http(access: "Access", host: str, port: int, as_json: bool) -> None:
         socket = listener.hand_over()
         socket.listen()
         url, file = f"{listener.url}/mcp", grant.key_file and str(grant.key_file)
-        text = f"Serving MCP at {url}. Callers send the key in {file or 'BELIEFGRAPH_KEY'} as a bearer token."
-        output.show({"url": url, "keyFile": file}, text, as_json)
+        unkept = {} if file or grant.is_given else {"key": grant.endpoint.key}
+        key = unkept.get("key") or f"in {file or 'BELIEFGRAPH_KEY'}"
+        text = f"Serving MCP at {url}. Callers send the key {key} as a bearer token."
+        output.show({"url": url, "keyFile": file} | unkept, text, as_json)
         serve_http(server, grant.endpoint.key, listener.host_names, socket)
 
 

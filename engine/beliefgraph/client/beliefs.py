@@ -4,6 +4,7 @@ import builtins
 import copy
 import os
 from collections.abc import Generator, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -252,10 +253,11 @@ class Beliefs:
         claim |= given(subject=subject, predicate=predicate, value=value)
         claim["warrants"] = [warrant] if derived else []
         claim["evidence"] = [] if derived and source is None else [evidence]
-        (belief,) = self._write("assert", claims=[claim])["beliefs"]
+        delta = self._write("assert", claims=[claim])
+        (belief,) = delta["beliefs"]
         if belief["closed"]:
             (belief,) = self._write("reopen", id=belief["id"])["beliefs"]
-        return load(Belief, belief)
+        return replace(load(Belief, belief), warnings=tuple(delta["warnings"]))
 
     def resolve(self, id: str, reason: str | None = None) -> Belief:
         """Closes a goal that was reached or a gap that was filled."""
@@ -281,7 +283,7 @@ class Beliefs:
         return load(Delta, self._connection.read("retract", scope=scope, id=id, options={"dryRun": True}))
 
     def remove(self, ids: Ids) -> Delta:
-        """Erases claims for good, from history too. OWNER."""
+        """Erases claims for good, from history too, with the messages that they were read in. OWNER."""
         return load(Delta, self._write("erase", ids=listed(ids)))
 
     def remove_where(
@@ -307,7 +309,9 @@ class Beliefs:
         ids = [row["id"] for row in rows]
         if len(ids) > most:
             raise LimitExceeded(f"More than {most:,} claims match, and none was erased. Narrow the filter.")
-        return self.remove(ids)
+        # A filter on the subject alone is a person's request, and takes messages that yielded nothing too.
+        person = subject if filter.keys() == {"subject"} else None
+        return load(Delta, self._write("erase", ids=ids, observationsOf=person))
 
     def reset(self, *, recursive: bool = False) -> Delta:
         """Erases the client's layer. If narrower ones hold anything, it takes `recursive=True`. OWNER."""
@@ -366,8 +370,14 @@ class Beliefs:
     # Reading
 
     def read(self, text: str | None = None, *, budget: int = 250, moves: int = _MOVES) -> Reading:
-        """What `before` gives, plus the open conflicts. The next `after` isn't based on it."""
-        return load(Reading, self._context(text, budget, moves, conflicts=True))
+        """What `before` gives, plus the open conflicts. The next `after` isn't based on it.
+
+        Without `text` it has them all. With it, it has those that bear on it and then the latest others.
+        """
+        context = self._context(text, budget, moves, conflicts=True)
+        asked = {"scope": self.scope, "asOf": {"seq": context["seq"]}, "text": _as_query(text) or None}
+        rows = (*self._connection.rows("open_conflicts", **asked), *context["conflicts"])
+        return load(Reading, context | {"conflicts": [*{row["id"]: row for row in rows}.values()]})
 
     def get(self, id: str) -> Belief | None:
         found = self._read("belief", id=id)

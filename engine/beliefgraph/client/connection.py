@@ -9,10 +9,12 @@ from typing import Any
 
 from beliefgraph.base import discovery
 from beliefgraph.base.errors import BadInput, Unavailable
+from beliefgraph.base.scope import NESTING
 from beliefgraph.base.transport import Transport, operation
 
 PAGE = 1_000
 Reply = dict[str, Any]
+_PLACES = ("namespace", *NESTING)
 _FIRST_WAIT_SECONDS = 0.2
 _LONGEST_WAIT_SECONDS = 5.0
 
@@ -31,6 +33,15 @@ def wait_before(retry: int) -> float:
     return min(_FIRST_WAIT_SECONDS * 3.0**retry, _LONGEST_WAIT_SECONDS)
 
 
+def _sendable(value: Any) -> Any:
+    """With U+FFFD for half of a surrogate pair. Not in a layer's names, or two could become one."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    if isinstance(value, Mapping):
+        return {name: part if name in _PLACES else _sendable(part) for name, part in value.items()}
+    return [_sendable(part) for part in value] if isinstance(value, list | tuple) else value
+
+
 def _namespace_in(variables: Mapping[str, object]) -> str | None:
     match variables:
         case {"scope": {"namespace": str(namespace)}} | {"namespace": str(namespace)}:
@@ -39,7 +50,7 @@ def _namespace_in(variables: Mapping[str, object]) -> str | None:
 
 
 class Connection:
-    """Threads may share it. It connects at its first request."""
+    """Threads and forked processes may share it. It connects at its first request."""
 
     def __init__(
         self,
@@ -59,7 +70,12 @@ class Connection:
         self._line: tuple[discovery.Endpoint, Transport] | None = None
         # Each namespace numbers its own commits.
         self._written: dict[str | None, int] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[int, threading.Lock] = {}
+
+    @property
+    def _lock(self) -> threading.Lock:
+        """Each process has its own, since a fork may have copied one while a thread held it."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
 
     def _connected(self) -> tuple[discovery.Endpoint, Transport]:
         with self._lock:
@@ -79,7 +95,9 @@ class Connection:
 
     def execute(self, document: str, variables: Mapping[str, object] | None) -> Reply:
         """Sends a document once."""
-        return self._connected()[1].execute(document, variables, min_seq=self._demand(variables or {}))
+        return self._connected()[1].execute(
+            document, _sendable(variables), min_seq=self._demand(variables or {})
+        )
 
     def _demand(self, variables: Mapping[str, object]) -> int:
         return self._written.get(_namespace_in(variables), 0)
@@ -91,7 +109,9 @@ class Connection:
             # Outside the `try`: a server that can't be started won't start at the next try either.
             transport = self._connected()[1]
             try:
-                return transport.execute(document, given(**variables), min_seq=self._demand(variables))
+                return transport.execute(
+                    document, _sendable(given(**variables)), min_seq=self._demand(variables)
+                )
             except Unavailable:
                 self.close()
                 if retry == self.retries:

@@ -1,6 +1,7 @@
 """The client's side of `graphql-transport-ws` for the feed of revisions."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Generator
@@ -84,18 +85,22 @@ def follow(feed: Feed, idle_seconds: float | None) -> Generator[Revision, None, 
     from websockets.sync.client import connect
 
     while True:
-        options, began = feed.socket_options(), time.monotonic()
+        options, began, process = feed.socket_options(), time.monotonic(), os.getpid()
         try:
             with connect(**options) as socket:
-                socket.send(feed.greeting())
-                while True:
-                    try:
+                try:
+                    socket.send(feed.greeting())
+                    while os.getpid() == process:
                         received = feed.receive(socket.recv(idle_seconds if feed.subscribed else None))
-                    except TimeoutError:
-                        return
-                    if isinstance(received, Revision):
-                        yield received
-                    elif received is not None:
-                        socket.send(received)
+                        if isinstance(received, Revision):
+                            yield received
+                        elif received is not None:
+                            socket.send(received)
+                except TimeoutError:
+                    return
+                finally:
+                    # A forked process lets go of the socket, without ending its parent's feed.
+                    if os.getpid() != process:
+                        socket.socket.close()
         except (OSError, WebSocketException, errors.Unavailable) as error:
             time.sleep(feed.pause_after(error, time.monotonic() - began))

@@ -42,6 +42,8 @@ class Belief:
     agent: str | None = field(kw_only=True, metadata={"path": ("scope", "agent")})
     user: str | None = field(kw_only=True, metadata={"path": ("scope", "user")})
     thread: str | None = field(kw_only=True, metadata={"path": ("scope", "thread")})
+    # What `add` has to say of its write.
+    warnings: tuple[str, ...] = field(default=(), kw_only=True, compare=False, metadata={"local": True})
 
 
 @dataclass(frozen=True)
@@ -282,6 +284,7 @@ def _fields(kind: Any) -> list[tuple[str, tuple[str, ...], Callable[[Any], Any]]
     return [
         (name, kind.__dataclass_fields__[name].metadata.get("path") or (_camel(name),), _converter(hint))
         for name, hint in get_type_hints(kind).items()
+        if "local" not in kind.__dataclass_fields__[name].metadata
     ]
 
 

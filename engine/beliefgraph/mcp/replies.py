@@ -39,6 +39,7 @@ def belief(found: Belief) -> Reply:
         type=None if found.type == "claim" else found.type,
         truth=found.truth,
         marks=[mark for mark, applies in marks.items() if applies],
+        warnings=few(found.warnings, clipped),
     )
 
 

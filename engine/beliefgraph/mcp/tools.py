@@ -55,7 +55,8 @@ class Tools:
     ) -> Reply:
         """What is believed now that bears on a task, with warnings, open goals and gaps, and clarity
         from 0 to 1. Call it before you start, and again when the task changes."""
-        found = self._beliefs.read(query, budget=budget, moves=1)
+        # On a copy, which keeps what it was shown to itself.
+        found = self._beliefs.with_thread(self._beliefs.thread).before(query, budget=budget, moves=1)
         shown = {belief.id for belief in found.beliefs}
         open_items = [item for item in (*found.goals, *found.gaps) if item.id not in shown]
         return reply(

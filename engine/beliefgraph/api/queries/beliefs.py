@@ -12,13 +12,13 @@ from beliefgraph.api.revisions import Revision, revision_page
 from beliefgraph.api.slices import Slice
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
-from beliefgraph.base.vocabulary import ConflictKind
+from beliefgraph.base.vocabulary import ConflictKind, Edge
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.truth import records
 from beliefgraph.views.grounds import upstream
+from beliefgraph.views.matches import Matches
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.search import search
 from beliefgraph.views.slice import SliceRequest, cut
 
 Kinds = Annotated[list[ConflictKind] | None, about("Only conflicts of these kinds.")]
@@ -46,7 +46,9 @@ def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str |
     candidates = Selection(records.Claim, fixed, selection.ids, selection.source)
     most = limits.BATCH_CLAIMS
     found = (
-        search(reader, candidates, text, limits.PAGE) if text else reader.catalogue.page(candidates, most + 1)
+        Matches(reader, candidates, text).first(most + 1)
+        if text
+        else reader.catalogue.page(candidates, most + 1)
     )
     if len(found) > most:
         raise LimitExceeded(f"validAt recomputes up to {most:,} claims. Narrow the filter.")
@@ -54,6 +56,21 @@ def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str |
     return [
         c for c in claims if all(getattr(c, name) in values for name, values in selection.conditions.items())
     ]
+
+
+def _matching(reader: Reader, matches: Matches, window: Window) -> Page[Belief]:
+    claims = matches.first((window.place or 0) + window.first + 1)
+    found = page_of(claims, window, reader.snapshot.seq, lambda chosen: Belief.wrap(reader, chosen))
+    found.count = lambda: len(matches.first())
+    return found
+
+
+def _conflicts_on(reader: Reader, text: str) -> list[records.Conflict]:
+    """The conflicts on the claims that match a text, in the order of those."""
+    ids = [claim.id for claim in Matches(reader, Selection(records.Claim), text).first()]
+    found = reader.snapshot.pointing_at(ids, (Edge.INVOLVES,))
+    conflicts = {r.id: r for id in ids for r in found.get(id, ()) if isinstance(r, records.Conflict)}
+    return reader.shown(conflicts.values())
 
 
 def _conflicts_under(reader: Reader, id: str) -> list[records.Conflict]:
@@ -100,7 +117,7 @@ class BeliefQueries:
         if isinstance(reader.snapshot, ValidAt):
             claims = _valid_then(reader, selection, text)[:: -1 if newest_first else 1]
         elif text:
-            claims = reader.shown(search(reader, selection, text, limits.PAGE))
+            return _matching(reader, Matches(reader, selection, text), window)
         else:
             return listing(reader, selection, Belief, window, newest_first)
         return page_of(claims, window, reader.snapshot.seq, lambda chosen: Belief.wrap(reader, chosen))
@@ -150,14 +167,18 @@ class BeliefQueries:
         as_of: When = None,
         layers: Layers = None,
         kinds: Kinds = None,
+        text: Annotated[str | None, about("Only those on claims that match this, the best first.")] = None,
     ) -> Page[Conflict]:
         window = Window.of(first, after)
         reader = window.pin(read(info, scope, as_of, layers))
         selection = Selection(records.Conflict, {"withdrawn": [False], "open": one(open), "kind": kinds})
-        if about is None:
+        if about is not None and text is not None:
+            raise BadInput("Give `about` or `text`, not both.")
+        if about is None and text is None:
             return listing(reader, selection, Conflict, window)
+        near = _conflicts_on(reader, text or "") if about is None else _conflicts_under(reader, about)
         conditions = selection.conditions.items()
-        found = [c for c in _conflicts_under(reader, about) if all(getattr(c, n) in v for n, v in conditions)]
+        found = [c for c in near if all(getattr(c, n) in v for n, v in conditions)]
         return page_of(found, window, reader.snapshot.seq, lambda chosen: Conflict.wrap(reader, chosen))
 
     @resolver("The log of changes, in order.")

@@ -7,11 +7,10 @@ from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.scope import SPACE
 from beliefgraph.base.vocabulary import OutcomeResult, highest
 from beliefgraph.features.learning import scoring
-from beliefgraph.features.learning.records import Region, Score, ScoreLabel
+from beliefgraph.features.learning.records import Region, Score, ScoreLabel, score_id
 from beliefgraph.features.learning.scoring import Case, Forecast, walk_forward
 from beliefgraph.features.learning.trials import Trial
 from beliefgraph.truth.records import Record
@@ -174,7 +173,7 @@ def _within_regions(scores: list[Score], regions: Mapping[str, Region]) -> list[
 def _score(label: ScoreLabel, key: Class, forecasts: Sequence[Forecast], records: Iterable[Record]) -> Score:
     by, name = key
     score = Score(
-        id=f"score_{fingerprint(label, by, name)}",
+        id=score_id(label, by, name),
         label=label,
         by=by,
         name=name,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import auto
 
+from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.vocabulary import NodeKind, Word
 from beliefgraph.truth.records import derived, state
 from beliefgraph.truth.trust import Learned, ScoreClass
@@ -22,6 +23,10 @@ class RegionChange(Word):
     DRIFTED = auto()
     KEPT = auto()
     DIED = auto()
+
+
+def score_id(label: ScoreLabel, by: ScoreClass, name: str) -> str:
+    return f"score_{fingerprint(label, by, name)}"
 
 
 @dataclass(kw_only=True)

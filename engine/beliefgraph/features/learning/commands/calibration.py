@@ -12,6 +12,7 @@ from beliefgraph.features.learning.commands.trust import retrust, stir_trusted
 from beliefgraph.features.learning.lessons import Lessons
 from beliefgraph.features.learning.records import Region, RegionChange, Score
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
+from beliefgraph.kernel.commands.names import restore_name
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import Claim, Evidence, Observation, amended, defaults
 from beliefgraph.truth.trust import CALIBRATION_ID, Calibration, Learned, ScoreClass, Trust
@@ -63,6 +64,9 @@ def _stored(draft: Draft, found: L) -> L:
     record = draft.get(found.id, type(found))
     if record is None:
         return draft.add(amended(found, **defaults(type(found), "state")), found.layer, cause=CALIBRATION_ID)
+    restore_name(
+        draft, record, **{key: name for key in ("source", "name") if (name := getattr(found, key, None))}
+    )
     sensitivity = highest(record.sensitivity, found.sensitivity)
     _change(
         draft,

@@ -11,6 +11,7 @@ from beliefgraph.base.scope import SPACE
 from beliefgraph.base.vocabulary import Edge, Role
 from beliefgraph.features.learning.rates import trusted
 from beliefgraph.kernel.commands.base import Command, Result
+from beliefgraph.kernel.commands.names import restore_name
 from beliefgraph.kernel.commands.support import source_named
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.records import Evidence, Warrant, amended
@@ -85,6 +86,8 @@ class SetTrust(TrustCommand):
                 id=trust_id(source, self.agent), source=self.source, source_id=source, author=self.agent
             )
             draft.add(trust, SPACE)
+        elif self.source:
+            restore_name(draft, trust, source=self.source)
         setting = {"stated_confidence": self.confidence, "stated_strength": self.strength}
         self.restate(draft, trust, "trust set", locked=self.locked, **setting)
         return Result(record=trust.id)
