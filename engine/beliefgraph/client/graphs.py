@@ -54,6 +54,7 @@ def to_networkx(part: Snapshot | Subgraph) -> "MultiDiGraph[str]":
             fields = {
                 k: v.value if isinstance(v, Enum) else v for k, v in asdict(belief).items() if v is not None
             }
+            del fields["warnings"]
             graph.add_node(fields.pop("id"), kind="CLAIM", label=belief.text, **fields)
         for conflict in part.conflicts:
             label = conflict.description or conflict.kind
