@@ -37,6 +37,7 @@ GROUPS = {
         "text.observing",
         "text.reindexing",
         "backups",
+        "purging",
     ),
     "Analysts": ("analytics", "exporting"),
     "Ledger": ("registries",),

@@ -60,9 +60,14 @@ def password(home: Path) -> str:
     if (home / "data" / "databases" / "system").exists():
         raise lost_password(home)
     generated = secrets.token_urlsafe(32)
-    private.write(home / "data" / "dbms" / "auth.ini", _initial_user(generated))
-    private.write(file, generated + "\n")
+    set_password(home, generated)
     return generated
+
+
+def set_password(home: Path, secret: str) -> None:
+    """It counts only before the first start."""
+    private.write(home / "data" / "dbms" / "auth.ini", _initial_user(secret))
+    private.write(home / "password", secret + "\n")
 
 
 def lost_password(home: Path) -> Unavailable:

@@ -13,7 +13,7 @@ from neo4j.exceptions import AuthError, DatabaseError, DatabaseUnavailable, Driv
 from beliefgraph.base import private
 from beliefgraph.base.errors import BeliefGraphError, Unavailable
 from beliefgraph.store.connection import Connection
-from beliefgraph.store.local import download, home, jars
+from beliefgraph.store.local import download, home, jars, replacing
 from beliefgraph.store.local.java import Java
 from beliefgraph.store.local.settings import Settings
 from beliefgraph.store.statements import statement
@@ -58,6 +58,7 @@ class LocalNeo4j:
         self._claim_folder()
         self._stopping.clear()
         try:
+            replacing.settle(self._home)
             port = _free_port()
             password = home.password(self._home)
             uri = f"bolt://127.0.0.1:{port}"

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+CREATE (n:$(row[0]))
+SET n = row[1]
