@@ -38,7 +38,9 @@ def test_erased_words_leave_every_file_and_all_else_stays(data_dir, own_database
     endpoint = discovery.find(data_dir)
     with Transport(endpoint.url, endpoint.key) as line:
         for name in ("shop", "closed"):
-            line.execute(ASSERT, {"s": {"namespace": name}, "c": [fact("a", KEPT), fact("b", GONE, source="q")]})
+            line.execute(
+                ASSERT, {"s": {"namespace": name}, "c": [fact("a", KEPT), fact("b", GONE, source="q")]}
+            )
         line.execute('mutation { eraseSource(namespace: "shop", source: "q") { seq } }')
         line.execute('mutation { eraseNamespace(namespace: "closed") { seq } }')
         key = line.execute('mutation { createKey(name: "r", role: READER, namespaces: ["*"]) { secret } }')
@@ -67,7 +69,9 @@ def test_erased_words_leave_every_file_and_all_else_stays(data_dir, own_database
         ({}, "NOT_FOUND: There is no managed Neo4j"),
     ],
 )
-def test_it_refuses_what_it_cannot_clear(data_dir, own_database, cli, tmp_path, monkeypatch, settings, refusal):
+def test_it_refuses_what_it_cannot_clear(
+    data_dir, own_database, cli, tmp_path, monkeypatch, settings, refusal
+):
     monkeypatch.setattr("platformdirs.user_data_path", lambda _: tmp_path / "default")
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
