@@ -97,10 +97,17 @@ def test_only_a_namespace_that_was_erased_whole_and_left_alone_is_dropped(api, e
     assert moving.is_erased(api.server.engine.database, api.namespace) is dropped
 
 
+def test_so_is_one_that_format_1_erased(api):
+    api.claim(fact("a"))
+    api.call("eraseNamespace", "seq")
+    api.cypher("MATCH (c:Commit {namespace: $namespace, seq: 2}) SET c.operation = 'eraseLayer'")
+    assert moving.is_erased(api.server.engine.database, api.namespace)
+
+
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (None, None),
+        pytest.param(None, None, marks=pytest.mark.thorough),
         ("MATCH (c:Claim {namespace: $namespace, id: 'open'}) SET c.text = 'Forged.'", "fails its audit"),
         ("CREATE (:Note {namespace: $namespace})", "that beliefgraph didn't write"),
     ],

@@ -6,8 +6,16 @@ import strawberry
 
 from beliefgraph.api.deltas import Delta
 from beliefgraph.api.fields import Info, about, resolver
-from beliefgraph.api.inputs import How, Namespace, Scope, SourceName, Where, Why, write
-from beliefgraph.kernel.commands.erasure import Erase, EraseLayer, EraseSource, EraseSubject, EraseUser
+from beliefgraph.api.inputs import How, Namespace, Scope, SourceName, Where, Why, scope_of, write
+from beliefgraph.base.scope import SPACE
+from beliefgraph.kernel.commands.erasure import (
+    Erase,
+    EraseLayer,
+    EraseNamespace,
+    EraseSource,
+    EraseSubject,
+    EraseUser,
+)
 from beliefgraph.kernel.commands.sources import QuarantineSource, ReleaseSource
 
 
@@ -98,7 +106,8 @@ class RecallMutations:
         ] = False,
         options: How = None,
     ) -> Delta:
-        return Delta.of(info, write(info, scope, EraseLayer(recursive=recursive), options))
+        kind = EraseNamespace if scope_of(scope).layer == SPACE else EraseLayer
+        return Delta.of(info, write(info, scope, kind(recursive=recursive), options))
 
     @resolver("Erases everything in an agent's layer, with its users and threads. OWNER.")
     def erase_agent(
@@ -110,6 +119,6 @@ class RecallMutations:
     ) -> Delta:
         return Delta.of(info, write(info, Scope(namespace=namespace, agent=agent), EraseLayer(), options))
 
-    @resolver("Erases everything in a namespace. Its ids and its chain stay. OWNER.")
+    @resolver("Erases everything in a namespace. Its ids and its chain stay until `purge`. OWNER.")
     def erase_namespace(self, info: Info, namespace: Namespace, options: How = None) -> Delta:
-        return Delta.of(info, write(info, namespace, EraseLayer(), options))
+        return Delta.of(info, write(info, namespace, EraseNamespace(), options))

@@ -127,6 +127,10 @@ class EraseLayer(Erasure):
         return _erase(draft, [record for record in records if not isinstance(record, _WORDLESS)])
 
 
+class EraseNamespace(EraseLayer):
+    """Erases the space. Its commit has a name of its own, by which `purge` knows what it may drop."""
+
+
 class EraseUser(EraseLayer):
     """Erases the layers of the scope's user, under every agent."""
 
