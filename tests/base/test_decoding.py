@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from beliefgraph.base.decoding import decode, read_lines, read_text, well_formed
+from beliefgraph.base.decoding import decode, read_text, well_formed
 from beliefgraph.base.errors import BadInput
 
 ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -26,7 +26,6 @@ def saved(tmp_path):
 def test_every_way_of_saving_gives_the_same_text(saved, encoding, mark, ending):
     data = (mark + TEXT.replace("\n", ending)).encode(encoding)
     assert decode(data, "f") == read_text(saved(data)) == TEXT
-    assert list(read_lines(saved(data))) == TEXT.split("\n")[:-1]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -35,28 +34,14 @@ def test_mostly_cjk_text_needs_no_mark(encoding):
     assert decode(text.encode(encoding), "f") == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_characters_and_line_endings_may_straddle_chunks(saved, encoding):
-    lines = ["a🙂"] * 300_000 + ["é" * 700_000, "end"]
-    assert list(read_lines(saved("\r\n".join(lines).encode(encoding)))) == lines
-
-
-def test_only_newlines_split_lines(saved):
-    line = "a\u2028b\u2029c\x85d\x0be\x0cf"
-    assert list(read_lines(saved(f"{line}\nnext".encode()))) == [line, "next"]
-    assert list(read_lines(saved(f"{line}\r\nnext".encode()), keep_ends=True)) == [f"{line}\n", "next"]
-
-
-def test_marks_of_joined_files_are_dropped(saved):
+def test_marks_of_joined_files_are_dropped():
     data = "\ufeffone\n\ufefftwo\n".encode()
     assert decode(data, "f") == "one\ntwo\n"
-    assert list(read_lines(saved(data))) == ["one", "two"]
 
 
 @pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf", b"\xff\xfe"])
-def test_an_empty_file_is_empty_text(saved, data):
+def test_an_empty_file_is_empty_text(data):
     assert decode(data, "f") == ""
-    assert list(read_lines(saved(data))) == []
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -73,10 +58,29 @@ def test_a_file_cut_inside_a_character_keeps_its_lines(encoding):
     assert decode("one\ntwo 価".encode(encoding)[:-1], "f") == "one\ntwo \ufffd"
 
 
-def test_a_legacy_encoding_is_refused_with_the_line(saved):
-    data = ("plain\r\n" * 100_000 + "café au lait\r\n").encode("cp1252")
-    with pytest.raises(BadInput, match=r"line 100001: byte 0xE9 .* Save it as UTF-8"):
-        list(read_lines(saved(data)))
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("cp1252", each) for each in ("Größe", "5 €", "naïve", "Crème à Genève", "São João", "it\u2019s")),
+        ("cp1250", "Łódź jest piękna i duża"),
+        ("cp1251", "Цены меняются один раз"),
+        ("shift_jis", "価格は一日に一度だけ変わる。"),
+    ],
+)
+def test_an_older_encoding_is_read_and_named(encoding, text):
+    content, warnings = f"id;text;source\na;{text};notes.md\nb;Other claim;notes.md\n", []
+    assert decode(content.encode(encoding), "f", warnings.append) == content
+    assert "save the file as UTF-8" in warnings[0]
+
+
+def test_one_letter_far_into_a_long_file_decides_too():
+    content = "plain\n" * 100_000 + "café au lait\n"
+    assert decode(content.encode("cp1252"), "f") == content
+
+
+def test_a_stray_byte_does_not_garble_the_rest():
+    with pytest.raises(BadInput, match="line 2: a byte isn't UTF-8"):
+        decode("Größe\n".encode() + b"a \xff b\n", "f")
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,7 @@ def test_binary_files_are_refused(data, cause):
 
 def test_paths_that_cannot_be_read_are_named(tmp_path):
     with pytest.raises(BadInput, match="missing: there is no such file"):
-        list(read_lines(tmp_path / "missing"))
+        read_text(tmp_path / "missing")
     with pytest.raises(BadInput, match="is a folder"):
         read_text(tmp_path)
 

@@ -4,6 +4,8 @@ from datetime import timedelta, timezone
 
 import pytest
 
+from beliefgraph.base.dates import Dates
+from beliefgraph.base.decoding import decode
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.vocabulary import Quality
 from beliefgraph.cli.importing.claim_files import is_claim_file, read_claims
@@ -45,16 +47,25 @@ def with_delimiter(delimiter):
     return CSV.replace(",", delimiter).replace(f"°C{delimiter}", "°C,")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8", **settings):
-        path = tmp_path / "claims"
-        path.write_bytes(text.encode(encoding))
-        return list(read_claims(path, **settings))
-
-    return read
+def read(text, encoding="utf-8", **settings):
+    return read_claims(decode(text.encode(encoding), "claims"), "claims", **settings)
 
 
+TABLE = """\
+# Claims
+
+| id | text |subject|predicate|value|source|quality|observedAt|halfLifeSeconds|requires|unless|
+|:--|---|---|---|--:|---|---|---|---|---|---|
+| `hot` | Oven at 230 °C, says "Probe 1" now |oven|heat|230.0|probe|TOOL_RESULT|2 Mar 2026 5:00|3600|||
+
+Some are derived, as A | B is:
+
+id | text | quality | requires | unless
+---|---|---|---|---
+bake | Baking can start | HUMAN_ASSERTION | hot\\|risen | strike
+
+That is all.
+"""
 SAME = {
     "csv": CSV,
     "semicolons": "sep=;\n" + with_delimiter(";"),
@@ -70,6 +81,10 @@ SAME = {
     "list as JSON": CSV.replace("hot|risen", '"[""hot"", ""risen""]"'),
     "spreadsheet date": CSV.replace("2026-03-02T05:00:00Z", "2026/3/2 05:00 UTC"),
     "another zone": CSV.replace("05:00:00Z", "10:30:00+05:30"),
+    "no zone": CSV.replace("00Z", "00"),
+    "German date": CSV.replace("2026-03-02T05:00:00Z", "02.03.2026 05:00"),
+    "markdown": TABLE,
+    "json": json.dumps(CLAIMS, indent=2),
     "jsonl": JSONL,
     "jsonl with blank lines": "\n" + JSONL.replace("\n", "\n \n").rstrip(),
     "jsonl with a number": JSONL.replace('"230.0"', "230.0"),
@@ -78,13 +93,14 @@ SAME = {
 
 
 @pytest.mark.parametrize("text", SAME.values(), ids=SAME)
-def test_every_spelling_gives_the_same_claims(read, text):
+def test_every_spelling_gives_the_same_claims(text):
     assert read(text) == CLAIMS
     assert read(text.replace("\n", "\r\n"), "utf-16") == CLAIMS
+    assert read(text, "cp1252") == CLAIMS
     assert is_claim_file(text)
 
 
-def test_flat_fields_join_nested_ones(read):
+def test_flat_fields_join_nested_ones():
     row = {
         "text": "A\u2028B",
         "value": True,
@@ -111,7 +127,7 @@ def test_flat_fields_join_nested_ones(read):
     ]
 
 
-def test_the_default_source_supports_only_bare_claims(read):
+def test_the_default_source_supports_only_bare_claims():
     lines = '{"text": "A"}\n{"text": "B", "requires": "a"}\n{"text": "C", "evidence": []}\n'
     assert [claim["evidence"] for claim in read(lines, source="file")] == [
         [{"source": "file", "quality": "EXTERNAL_DOCUMENT"}],
@@ -121,25 +137,25 @@ def test_the_default_source_supports_only_bare_claims(read):
     assert read(lines)[0]["evidence"] == []
 
 
-def test_empty_flat_lists_make_no_warrant(read):
+def test_empty_flat_lists_make_no_warrant():
     (claim,) = read('{"text": "A", "requires": [], "unless": []}', source="file")
     assert (len(claim["evidence"]), claim["warrants"]) == (1, [])
 
 
-def test_one_column_keeps_its_commas_and_quoted_line_breaks(read):
+def test_one_column_keeps_its_commas_and_quoted_line_breaks():
     assert [claim["text"] for claim in read('Text\nOne, two\n"Three\nfour"\n')] == ["One, two", "Three\nfour"]
 
 
-def test_a_zone_for_the_file_serves_times_without_one(read):
+def test_a_zone_for_the_file_serves_times_without_one():
     text = "text;source;observedAt\nA;s;2026-03-02\nB;s;2026-03-02T10:00Z\n"
-    claims = read(text, zone=timezone(timedelta(hours=2)))
+    claims = read(text, dates=Dates(zone=timezone(timedelta(hours=2))))
     assert [claim["evidence"][0]["observedAt"] for claim in claims] == [
         "2026-03-01T22:00:00+00:00",
         "2026-03-02T10:00:00+00:00",
     ]
 
 
-def test_unknown_fields_are_reported_once_but_misspelt_ones_refused(read):
+def test_unknown_fields_are_reported_once_but_misspelt_ones_refused():
     warnings = []
     assert len(read(",text,owner\n0,A,Kim\n1,B,Lee\n", warn=warnings.append)) == 2
     assert [warning.split(": ")[1] for warning in warnings] == [
@@ -150,17 +166,10 @@ def test_unknown_fields_are_reported_once_but_misspelt_ones_refused(read):
         read("text,requries\nA,b\n", warn=warnings.append)
 
 
-def test_rows_are_read_as_they_are_asked_for(tmp_path):
-    path = tmp_path / "claims"
-    path.write_bytes(JSONL.encode() * 5000 + b"\xff")
-    assert next(read_claims(path)) == CLAIMS[0]
-
-
 REFUSED = [
-    (CSV.replace("2026-03-02T05:00:00Z", "02/03/2026"), "line 2: .*'02/03/2026'.*day and month.*year first"),
-    (CSV.replace("00Z", "00"), "line 2: .*no time zone"),
+    (CSV.replace("2026-03-02T05:00:00Z", "02/03/2026"), "line 2: .*'02/03/2026'.*--dates day-first"),
     (CSV.replace("03-02", "02-30"), "no valid date"),
-    (CSV.replace("2026-03-02T05:00:00Z", "0001-01-01T00:00+05:00"), "which is no valid date"),
+    (CSV.replace("2026-03-02T05:00:00Z", "0001-01-01T00:00+05:00"), "line 2: .* is no valid date"),
     (JSONL.replace("3600", "NaN"), "is 'NaN'. Write a positive number"),
     ("// claims\n" + JSONL, "line 1, column 1: JSON allows no comments"),
     (CSV.replace("3600", "3.600"), "thousands or a fraction"),
@@ -179,15 +188,16 @@ REFUSED = [
     ("text,evidence\nA,the log\n", "use the fields source and excerpt"),
     ('{"text": ["A"]}', "text must be text"),
     ('{"text": "A", "warrants": [{}]}', "must name a claim"),
-    ('{"text": "A"}\n3', "line 2: each line must be an object"),
-    (json.dumps(CLAIMS, indent=2), "one JSON document"),
+    ('{"text": "A"}\n3', "line 2: each claim must be an object"),
+    ("| id | text |\n|-|-|\n| a | One | two |\n", "line 3: there are 3 cells"),
+    ("| id | text |\n|-|-|\n| a | On", "line 3: the file is cut off"),
     ("name,age\nKim,30\n", "header row"),
     ("\n", "is empty"),
 ]
 
 
 @pytest.mark.parametrize(("text", "message"), REFUSED, ids=[message for _, message in REFUSED])
-def test_faults_are_refused_with_the_line_and_the_fix(read, text, message):
+def test_faults_are_refused_with_the_line_and_the_fix(text, message):
     with pytest.raises(BadInput, match=message):
         read(text)
 
@@ -200,8 +210,8 @@ def test_other_files_are_not_claimed(text):
     assert not is_claim_file(text)
 
 
-@pytest.mark.parametrize("sound", [CSV, JSONL], ids=["csv", "jsonl"])
-def test_mangled_files_give_claims_or_a_clear_error(read, sound):
+@pytest.mark.parametrize("sound", [CSV, JSONL, TABLE], ids=["csv", "jsonl", "markdown"])
+def test_mangled_files_give_claims_or_a_clear_error(sound):
     rng = random.Random(0)
     scraps = [*'\n\r\t,;|"[]{}:\\ \x00²٣-', "null", "NaN", "1e999", "\\ud800", "[[]]", ""]
     outcomes = set()

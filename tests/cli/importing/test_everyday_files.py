@@ -12,7 +12,6 @@ from beliefgraph.cli.importing.claim_files import read_claims
 from beliefgraph.cli.transcripts import hook_settings
 from beliefgraph.features.registries.files import parse_registry
 from beliefgraph.features.transcripts.logs import load_rules, project_rules
-from tests.support.command_line import CommandLine
 from tests.support.registries import NETWORK
 from tests.support.transcript_logs import CLAUDE, LOGS, TASK
 from tests.support.transcripts import edit, json_lines, read, shell, validation
@@ -26,12 +25,6 @@ SAVINGS = {
     "blank lines": lambda text: ("\ufeff" + "\n" * 60 + text.replace("\n", "\n  \n")).encode(),
     "indented": lambda text: ("  " + text.replace("\n", "\n  ")).encode(),
 }
-
-
-@pytest.fixture
-def cli(api, monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    return CommandLine(api, monkeypatch, capsys)
 
 
 def keys(path, content):
@@ -67,9 +60,9 @@ def test_whole_numbers_may_have_gained_a_point(tmp_path):
     assert (events[-1].command, events[-1].exit_code, report.warnings()) == ("pytest", 1, [])
 
 
-def test_a_table_may_stand_in_a_code_fence(tmp_path):
-    (tmp_path / "f").write_text("```csv\ntext\nOil is dear\n```\n")
-    assert [claim["text"] for claim in read_claims(tmp_path / "f")] == ["Oil is dear"]
+def test_a_table_may_stand_in_a_code_fence():
+    text = "```csv\ntext\nOil is dear\n```\n"
+    assert [claim["text"] for claim in read_claims(text, "f")] == ["Oil is dear"]
 
 
 def test_settings_with_a_comment_are_refused_as_such(tmp_path):
@@ -90,10 +83,10 @@ def test_a_log_in_capitals_is_refused_as_such(cli, name):
     assert "letter case" in cli.refusal("import", "log.jsonl")
 
 
-def test_a_last_cell_that_may_be_cut_off_is_reported(tmp_path):
-    (tmp_path / "f").write_text("id,text\na,Oil is de")
+def test_a_last_cell_that_may_be_cut_off_is_reported():
+    text = "id,text\na,Oil is de"
     warnings = []
-    assert [claim["text"] for claim in read_claims(tmp_path / "f", warn=warnings.append)] == ["Oil is de"]
+    assert [claim["text"] for claim in read_claims(text, "f", warn=warnings.append)] == ["Oil is de"]
     assert "cut off at 'Oil is de'" in warnings[0]
 
 
@@ -133,3 +126,33 @@ def test_an_observed_file_may_come_from_windows(cli):
     assert cli.json("observe", "--file", "notes.txt")["beliefs"][0]["text"] == "Zoë lives in Porto."
     Path("notes.txt").write_bytes(SAVINGS["windows"](""))
     assert "is empty" in cli.refusal("observe", "--file", "notes.txt")
+
+
+def sightings(api):
+    found = api.call("beliefs", "nodes { text evidence { nodes { observedAt } } }")["nodes"]
+    return {each["text"]: each["evidence"]["nodes"][0]["observedAt"][:16] for each in found}
+
+
+def test_excels_german_csv_is_read_and_its_encoding_named(cli, api):
+    Path("a.csv").write_bytes("Text;Observed at\r\nDas Café öffnet früh;05.10.2025\r\n".encode("cp1252"))
+    assert "read as Windows-1252. If 'Café'" in cli.text("import", "a.csv")
+    assert sightings(api) == {"Das Café öffnet früh": "2025-10-05T00:00"}
+
+
+def test_a_csv_with_no_text_column_is_told_so(cli, api):
+    Path("a.csv").write_text("id,statement,source\nc1,Oil is dear,paper\n")
+    assert re.search("has no text column.*'statement' is not a field", cli.refusal("import", "a.csv"))
+    api.claim({"id": "c1", "text": "Oil is dear"})
+    assert cli.json("import", "a.csv")["changes"] == 1
+
+
+def test_a_registrys_dates_may_be_spelled_out(cli, api):
+    dates = {"A": "3 Nov 2025", "B": "04/11/2025", "C": "2025-11-05T09:30:00+01:00", "D": "last week"}
+    Path("b.md").write_text("".join(f"### {id} [IN]\n{id}\n- Date: {day}\n" for id, day in dates.items()))
+    assert re.search("line 4: .*--dates day-first", cli.refusal("import", "b.md"))
+    assert "'D' is dated at its import" in str(cli.json("import", "b.md", "--dates", "day-first")["quirks"])
+    assert [sightings(api)[id] for id in "ABC"] == [
+        "2025-11-03T00:00",
+        "2025-11-04T00:00",
+        "2025-11-05T08:30",
+    ]

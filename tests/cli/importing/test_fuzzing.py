@@ -10,11 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from beliefgraph.base.dates import Dates
 from beliefgraph.base.decoding import decode
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.json_text import parse_json
 from beliefgraph.cli.importing import claim_import
 from beliefgraph.cli.importing.claim_files import is_claim_file, read_claims
+from beliefgraph.cli.importing.memories.mcp_server import read_mcp_memory
+from beliefgraph.cli.importing.memories.mem0 import read_mem0
 from beliefgraph.features.registries.files import is_registry, parse_registry, write_registry
 from beliefgraph.features.text.local_extractor import LocalExtractor
 from beliefgraph.kernel.warrant_document import WarrantDocument
@@ -140,15 +143,37 @@ def test_registries(data):
 @pytest.mark.parametrize("written", [as_lines, as_csv])
 @examples(100)
 @given(st.data())
-def test_claim_files(tmp_path, written, data):
-    (path := tmp_path / "f").write_bytes(
-        data.draw(saved(mutated(ROWS).map(written)) | damaged(written(ROWS)))
-    )
+def test_claim_files(written, data):
+    content = data.draw(saved(mutated(ROWS).map(written)) | damaged(written(ROWS)))
     with suppress(BadInput, LimitExceeded):
-        is_claim_file(decode(path.read_bytes(), "f"))
-        claims = list(read_claims(path, source="f", warn=assert_storable))
-        claim_import.check(claims, "f")
+        is_claim_file(text := decode(content, "f"))
+        claims = read_claims(text, "f", source="f", warn=assert_storable)
+        claim_import.check(("f", claim) for claim in claims)
         assert_storable(claims)
+
+
+MEMORIES = [
+    {"id": "1", "memory": "A", "user_id": "u", "created_at": "2026-01-02", "expiration_date": "9999-12-31"},
+    {"memory_id": "1", "event": "DELETE", "old_memory": "A", "updated_at": "2026-01-03T00:00:00Z"},
+    {"source": "a", "relationship": "likes", "target": "b"},
+]
+ENTITIES = [
+    {"name": "a", "entityType": "t", "observations": ["o"]},
+    {"from": "a", "to": "b", "relationType": "r"},
+]
+
+
+@examples(100)
+@given(mutated(MEMORIES).map(as_json), mutated(ENTITIES).map(as_json))
+def test_memories(mem0, mcp):
+    for memories in (
+        read_mem0(mem0, "f", Dates(), assert_storable, names_layer=True),
+        read_mcp_memory(mcp, "f"),
+    ):
+        with suppress(BadInput):
+            for memory in memories:
+                assert memory.text.strip()
+                assert_storable(memory.text)
 
 
 @examples(100)

@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
 from enum import Enum
 from functools import lru_cache
 from typing import Any
@@ -33,8 +32,6 @@ _NAMES = {name.lower(): name for name in (*_ROW, *_FLAT_WARRANT)} | {
     "dependson": "requires",
 }
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -45,20 +42,19 @@ class JsonNumber(str):
 @lru_cache(maxsize=1024)
 def field_name(written: str) -> str | None:
     """The row's field that a key or column heading means, whatever its letter case and spacing."""
-    return _NAMES.get(_squeezed(written))
+    return _NAMES.get(squeezed(written))
 
 
-def _squeezed(written: str) -> str:
+def squeezed(written: str) -> str:
     return re.sub(r"[\W_]", "", written).lower()
 
 
 @dataclass(slots=True)
 class RowReader:
-    """Reads the rows of one file. See `read_claims` for the settings."""
+    """Reads the rows of one file. See `read_claims` for the settings. Dates stay as written."""
 
     source: str | None
     quality: Quality
-    zone: tzinfo | None
     warn: Callable[[str], None] | None
     _ignored: set[str] = field(default_factory=set)
 
@@ -101,7 +97,7 @@ class RowReader:
         for written, value in pairs:
             if value is None or (isinstance(value, str) and not value.strip()):
                 continue
-            name = field_name(written) or _squeezed(written)
+            name = field_name(written) or squeezed(written)
             if name not in allowed:
                 self._ignore(written, allowed, place)
             elif fields.setdefault(name, value) != value:
@@ -113,7 +109,7 @@ class RowReader:
             return
         # Ignoring a misspelt "requires" would turn a conclusion into a premise.
         names = {name.lower(): name for name in allowed}
-        if close := difflib.get_close_matches(_squeezed(written), names, n=1, cutoff=0.8):
+        if close := difflib.get_close_matches(squeezed(written), names, n=1, cutoff=0.8):
             raise BadInput(f"{written!r} is not a field. Rename it to {names[close[0]]!r}, or remove it.")
         if self.warn is None:
             raise BadInput(f"{written!r} is not a field. Remove it, or use one of {', '.join(allowed)}.")
@@ -132,7 +128,7 @@ class RowReader:
         if "stance" in fields:
             evidence["stance"] = _word("stance", fields["stance"], Stance)
         if "observedAt" in fields:
-            evidence["observedAt"] = _moment(_string("observedAt", fields["observedAt"]), self.zone)
+            evidence["observedAt"] = _string("observedAt", fields["observedAt"])
         if "halfLifeSeconds" in fields:
             evidence["halfLifeSeconds"] = _seconds(fields["halfLifeSeconds"])
         return evidence
@@ -183,30 +179,9 @@ def _string(name: str, value: Any) -> str:
 def _word(name: str, value: Any, words: type[Enum]) -> str:
     written = _string(name, value)
     for word in words:
-        if _squeezed(word.name) == _squeezed(written):
+        if squeezed(word.name) == squeezed(written):
             return word.name
     raise BadInput(f"{name} is {written[:60]!r}. Use one of {', '.join(word.name for word in words)}.")
-
-
-def _moment(written: str, zone: tzinfo | None) -> str:
-    shown = f"observedAt is {written[:60]!r}"
-    fix = "Write it year first and with a zone, like 2026-03-02T09:30:00Z"
-    date = _YEAR_FIRST.match(written)
-    if not date:
-        cause = (
-            "where day and month can't be told apart for sure"
-            if _YEAR_LAST.match(written)
-            else "not ISO 8601"
-        )
-        raise BadInput(f"{shown}, {cause}. {fix}.")
-    time = re.sub(r" ?(UTC|GMT)$", "Z", written[date.end() :].upper())
-    try:
-        moment = datetime.fromisoformat(f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}{time}")
-        if known_zone := moment.tzinfo or zone:
-            return moment.replace(tzinfo=known_zone).astimezone(UTC).isoformat()
-    except (ValueError, OverflowError):
-        raise BadInput(f"{shown}, which is no valid date and time. {fix}.") from None
-    raise BadInput(f"{shown}, with no time zone. {fix}, or give a time zone for the whole file.")
 
 
 def _seconds(value: Any) -> float:

@@ -1,8 +1,8 @@
-"""Stores the claims of a JSON Lines or CSV file: in one commit or, if they are too many, in several."""
+"""Stores the claims of a file: in one commit or, if they are too many, in several."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from beliefgraph.base import limits
@@ -10,17 +10,19 @@ from beliefgraph.base.errors import BeliefGraphError
 from beliefgraph.base.transport import Transport
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput
 
+Scope = dict[str, str | None]
 Claims = Sequence[dict[str, Any]]
 # Half of what a request may be.
 _BATCH_BYTES = 32 * 2**20
 
 
-def check(claims: Claims, name: str) -> None:
-    for number, claim in enumerate(claims, 1):
+def check(claims: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    """Each claim comes after its place."""
+    for place, claim in claims:
         try:
             ClaimInput.parse(claim)
         except BeliefGraphError as error:
-            raise type(error)(f"{name}, claim {number:,}: {error}") from None
+            raise type(error)(f"{place}: {error}") from None
 
 
 def _named(claim: dict[str, Any]) -> list[str]:
@@ -69,16 +71,18 @@ def batches(claims: Claims) -> list[Claims]:
 
 
 def store(
-    server: Transport, scope: dict[str, str | None], parts: list[Claims], dry_run: bool
+    server: Transport, scope: Scope, parts: Sequence[tuple[Scope, Claims]], dry_run: bool
 ) -> dict[str, Any]:
     """A batch's content is its idempotency key, so the same file is never stored twice."""
     start = seq = server.call("registry_seq", scope=scope)["registry"]["seq"]
     changes = stored = 0
-    for claims in parts:
-        key = hashlib.sha256(json.dumps([scope, claims], sort_keys=True).encode()).hexdigest()
+    for layer, claims in parts:
+        # Keys are stored, so an absent user must add nothing to one.
+        named = {part: name for part, name in layer.items() if name or part != "user"}
+        key = hashlib.sha256(json.dumps([named, claims], sort_keys=True).encode()).hexdigest()
         options = {"dryRun": dry_run, "idempotencyKey": f"import-{key}"}
         try:
-            delta = server.call("import_claims", scope=scope, claims=claims, options=options)["assertClaims"]
+            delta = server.call("import_claims", scope=layer, claims=claims, options=options)["assertClaims"]
         except BeliefGraphError as error:
             if not stored:
                 raise

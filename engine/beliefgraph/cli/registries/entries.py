@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +13,7 @@ from beliefgraph.base.vocabulary import HOLDING
 from beliefgraph.cli import output
 from beliefgraph.cli.options import DryRun, QualityOption
 from beliefgraph.cli.registries.book import Book, Entry
-from beliefgraph.cli.registries.sources import Sources, today
+from beliefgraph.cli.registries.sources import Sources, date_of, today
 
 _STATUSES = ("IN", "OUT", "STALE")
 _LISTS = {"assumes": "assumes", "depends_on": "dependsOn"}
@@ -29,10 +28,9 @@ def _status(text: str | None) -> str | None:
 
 
 def _date(text: str | None) -> str | None:
-    try:
-        return text and date.fromisoformat(text).isoformat()
-    except ValueError:
-        raise typer.BadParameter(f"a date is written as 2026-03-01, not {text!r}") from None
+    if text and not date_of(text):
+        raise typer.BadParameter(f"a date is written as 2026-03-01 or 1 Mar 2026, not {text!r}")
+    return text and str(date_of(text))
 
 
 def _type(text: str | None) -> str | None:

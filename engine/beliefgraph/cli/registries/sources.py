@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from pathlib import Path
 
+from beliefgraph.base.dates import date_in
 from beliefgraph.base.errors import BadInput
 
 # What ftl-beliefs writes and compares. A longer hash is compared in full.
@@ -18,10 +19,8 @@ def today() -> date:
 
 
 def date_of(text: str | None) -> date | None:
-    try:
-        return date.fromisoformat((text or "")[:10])
-    except ValueError:
-        return None
+    moment = date_in(text)
+    return moment.date() if moment else None
 
 
 def _expanded(path: str) -> Path:

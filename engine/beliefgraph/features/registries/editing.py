@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from beliefgraph.base import limits
+from beliefgraph.base.dates import date_in
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.identity import source_id
 from beliefgraph.base.vocabulary import SETTLING, Edge, Quality, Role, Sensitivity, highest
@@ -319,8 +320,5 @@ class Editor:
         return self._draft.add(entry, claim.layer)
 
 
-def _dated(said: Entry, now: datetime) -> datetime:
-    try:
-        return min(datetime.combine(date.fromisoformat(said.date), time(), UTC), now)
-    except ValueError:
-        return now
+def _dated(entry: Entry, now: datetime) -> datetime:
+    return min(date_in(entry.date) or now, now).astimezone(UTC)

@@ -7,7 +7,8 @@ import strawberry
 from beliefgraph.api.deltas import Delta
 from beliefgraph.api.fields import Info, about, described, resolver
 from beliefgraph.api.inputs import How, Where, many, optional, scope_of, write
-from beliefgraph.base.decoding import decode
+from beliefgraph.base.dates import DateOrder
+from beliefgraph.base.decoding import tidied
 from beliefgraph.base.vocabulary import Quality
 from beliefgraph.features.registries import records as registries
 from beliefgraph.features.registries.entries import NogoodEntry
@@ -74,13 +75,14 @@ class RegistryMutations:
         file_name: Annotated[str, about("For messages, and as the source of premises that name none.")],
         quality: SupportQuality = None,
         overwrite: Annotated[bool, about("Let the file win, also over what was changed here.")] = False,
+        dates: Annotated[DateOrder | None, about("For a file whose dates leave that open.")] = None,
         options: How = None,
     ) -> RegistryImport:
         # Before the parsing, which is the costly part.
         key, place = info.context.key, scope_of(scope)
         key.require_write(place.namespace, place.layer)
         key.require(ImportRegistry.ROLE, ImportRegistry.DEED)
-        file = parse_registry(decode(content.encode("utf-8", "replace"), file_name), file_name)
+        file = parse_registry(tidied(content), file_name, dates)
         command = import_command(file, file_name, quality, overwrite)
         receipt = write(info, scope, command, options)
         delta, conflicts = Delta.of(info, receipt), sum(bool(nogood.members) for nogood in file.nogoods)

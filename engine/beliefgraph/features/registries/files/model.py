@@ -28,6 +28,7 @@ class QuirkKind(StrEnum):
     MISSING_TEXT = "missing text"
     MISSING_LABEL = "missing label"
     MULTILINE_TEXT = "text of several lines"
+    UNREADABLE_DATE = "unreadable date"
     REPEATED_FIELD = "repeated field"
     UNUSUAL_LAYOUT = "unusual layout"
     SKIPPED = "skipped"

@@ -1,0 +1,1 @@
+"""What other memory layers have stored: each reader gives `Memory` values, and `storing` does the rest."""
