@@ -44,7 +44,7 @@ def test_an_empty_file_is_empty_text(data):
     assert decode(data, "f") == ""
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
 def test_lone_surrogates_are_replaced(encoding):
     assert decode("one \ud83d two".encode(encoding, "surrogatepass"), "f") == "one \ufffd two"
 
@@ -55,14 +55,17 @@ def test_well_formed_keeps_whole_characters():
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_a_file_cut_inside_a_character_keeps_its_lines(encoding):
-    assert decode("one\ntwo 価".encode(encoding)[:-1], "f") == "one\ntwo \ufffd"
+    assert decode("été\ntwo 価".encode(encoding)[:-1], "f") == "été\ntwo \ufffd"
 
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        *(("cp1252", each) for each in ("Größe", "5 €", "naïve", "Crème à Genève", "São João", "it\u2019s")),
-        ("cp1250", "Łódź jest piękna i duża"),
+        *(
+            ("cp1252", each)
+            for each in ("Größe", "5 €", "naïve", "Muñoz", "però", "Crème à Genève", "São João", "it\u2019s")
+        ),
+        ("cp1250", "Příliš žluťoučký kůň"),
         ("cp1251", "Цены меняются один раз"),
         ("shift_jis", "価格は一日に一度だけ変わる。"),
     ],

@@ -10,6 +10,8 @@ from pathlib import Path
 from beliefgraph.base.errors import BadInput
 
 Warn = Callable[[str], None]
+# A few accents fit several code pages about as well, and this one is by far the commonest.
+_ODDS = {"Windows-1252": 2.5}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
@@ -18,13 +20,15 @@ def decode(data: bytes, name: str, warn: Warn | None = None) -> str:
     """The text of a file's bytes. Errors call it `name`, and `warn` hears if its encoding is a guess."""
     import chardet
 
-    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, max_bytes=len(data) + 1)
+    found = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"] or "", 1))
     encoding = found["encoding"]
     text = data.decode(encoding, "replace") if encoding else "\x00"
     if "\x00" in text:
         raise BadInput(
-            f"{name} is binary ({found['mime_type']}) or damaged. Unpack an archive, save a workbook as CSV, "
-            "and export a database with the program that wrote it."
+            f"{name} is binary or damaged. Unpack a zip or gzip archive, save a workbook as CSV, and export "
+            "an SQLite database with the program that wrote it."
         )
     if not str(encoding).lower().startswith(("utf", "ascii")):
         _refuse_damaged(data, name)

@@ -38,7 +38,7 @@ def kind_of(given: str, follow: bool) -> Kind:
 def _recognised(file: Path) -> Kind | None:
     from beliefgraph.cli.importing.claim_files import is_claim_file
     from beliefgraph.cli.importing.memories.mcp_server import is_mcp_memory
-    from beliefgraph.cli.importing.memories.mem0 import is_mem0
+    from beliefgraph.cli.importing.memories.mem0 import is_mem0, opens_with_memory
     from beliefgraph.features.registries.files import is_registry
     from beliefgraph.features.transcripts.logs import detect_format
 
@@ -51,7 +51,8 @@ def _recognised(file: Path) -> Kind | None:
         raise
     if is_registry(opening):
         return Kind.REGISTRY
-    if detect_format(file):
+    # A memory has a role, as a message does.
+    if not opens_with_memory(opening) and detect_format(file):
         return Kind.TRANSCRIPT
     text = read_text(file)
     if is_claim_file(text, with_text=True):

@@ -23,6 +23,7 @@ from beliefgraph.cli.importing.memories.memory import (
 from beliefgraph.cli.importing.tables import has_table, table_rows
 
 _MARK = re.compile(r'"(new_?)?memory"\s*:|\A\s*\{\s*"results"\s*:\s*\[\s*\]', re.IGNORECASE)
+_FIRST = re.compile(r'[\s\[]*+\{[^{]*?"memory(_?id)?"\s*:\s*"', re.IGNORECASE)
 _NEXT_PAGE = re.compile(r'"next"\s*:\s*"')
 _TIMES = ("created_at", "updated_at", "expiration_date")
 _COLUMNS = {"id", "memory", "userid", "agentid", "runid", "createdat", "updatedat"}
@@ -32,6 +33,10 @@ _TOP_K = 20
 
 def is_mem0(text: str) -> bool:
     return bool(_MARK.search(text)) if holds_json(text) else has_table(text, _fit)
+
+
+def opens_with_memory(text: str) -> bool:
+    return bool(_FIRST.match(text))
 
 
 def read_mem0(text: str, name: str, dates: Dates, warn: Warn, *, names_layer: bool) -> Iterator[Memory]:
