@@ -45,8 +45,9 @@ def test_an_empty_file_is_empty_text(data):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
-def test_lone_surrogates_are_replaced(encoding):
-    assert decode("one \ud83d two".encode(encoding, "surrogatepass"), "f") == "one \ufffd two"
+def test_half_a_character_is_damage(encoding):
+    with pytest.raises(BadInput, match="damaged"):
+        decode("one \ud83d two".encode(encoding, "surrogatepass"), "f")
 
 
 def test_well_formed_keeps_whole_characters():
