@@ -12,4 +12,5 @@ CALL () {
   RETURN collect({{record n}}) AS same
 }
 OPTIONAL MATCH (format:Format {product: 'beliefgraph'})
-RETURN {{record namespace}} AS head, {{key_valid}} AS valid, named + same AS records, format.version AS format
+RETURN {{record namespace}} AS head, {{key_valid}} AS valid, named + same + {{crossings_live}} AS records,
+  format.version AS format

@@ -12,7 +12,7 @@ from beliefgraph.base.word_caches import word_cache
 RESERVED_ID = re.compile(
     r"(source|predicate|tool|trust|score|region|calibration)_[0-9a-f]{24}|revision_\d+_\d+"
 )
-EVERY_TOOL = "*"
+EVERY_TOOL = EVERY_SOURCE = "*"
 # A source or a group whose name begins so is a person, and erasure takes the name too.
 PERSON = "person:"
 

@@ -123,11 +123,12 @@ class Lifecycle(Word):
 
 
 class Role(Word):
-    """What a key may do. Each role includes those before it."""
+    """What a key may do. Each role includes those before it, but APPROVER includes only READER."""
 
     READER = auto()
     AGENT = auto()
     HARNESS = auto()
+    APPROVER = auto()
     OWNER = auto()
 
 
@@ -226,6 +227,13 @@ class Tier(Word):
     BLOCKER = auto()
     SETTLED = auto()
     UNVERIFIED = auto()
+    # An action that waits for approval, and an open dispute with a claim of a wider layer.
+    HELD = auto()
+    CROSSING = auto()
+
+
+# The tiers that a layer's census has places for.
+COUNTED_TIERS = tuple(Tier)[: Tier.HELD.rank]
 
 
 class Edge(Word):

@@ -16,10 +16,12 @@ from beliefgraph.truth.records import (
     EPOCH,
     Arrow,
     Claim,
+    Conflict,
     Decision,
     Evidence,
     Record,
     Revision,
+    Slot,
     Warrant,
     defaults,
     position,
@@ -178,7 +180,10 @@ def _check_truth(whole: Whole) -> Iterator[Problem]:
         return
     evaluation = evaluate(network, network.claims, whole.head.recorded_at or EPOCH)
     for claim in network.claims.values():
-        computed = evaluation.standings[claim.id]
+        computed, slot = evaluation.standings[claim.id], whole.records.get(claim.slot or "")
+        if isinstance(slot, Slot) and slot.retired and computed.superseded_by and claim.superseded_by:
+            # A retired value keeps the one that replaced it, though that may have been seen again since.
+            computed = computed._replace(superseded_by=claim.superseded_by)
         if computed.truth is not claim.truth:
             yield Problem(
                 f"{_name(claim)} is stored as {claim.truth} and computes as {computed.truth}.", claim.id
@@ -186,6 +191,8 @@ def _check_truth(whole: Whole) -> Iterator[Problem]:
         elif computed != stored_standing(claim) or claim.tier is not axes.tier(claim):
             yield Problem(f"The standing of {_name(claim)} is not the computed one.", claim.id)
     for record in whole.records.values():
+        if isinstance(record, Conflict) and evaluation.differs(record):
+            yield Problem(f"Whether {_name(record)} is open is not as computed.", record.id)
         if (
             isinstance(record, Decision)
             and all(belief in network.claims for belief in record.relies_on)

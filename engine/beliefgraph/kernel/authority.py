@@ -30,6 +30,8 @@ class Key:
         return RecordClass.SETTLING if self.has(Role.HARNESS) else RecordClass.WEAK
 
     def has(self, role: Role) -> bool:
+        if self.role is Role.APPROVER:
+            return role in (Role.READER, Role.APPROVER)
         return self.role.rank >= role.rank
 
     def enters(self, namespace: str) -> bool:

@@ -63,6 +63,10 @@ def seal(draft: Draft, operation: str, salts: Salts) -> Commit:
         _shelve(commit, after, +1)
         if after.id not in draft.whys and before.state() != after.state():
             draft.whys[after.id] = Why("changed")
+    # A value that retires keeps its edge from the slot, though another record now accounts for it.
+    if kept := set(commit.unlinked).intersection(commit.linked):
+        commit.linked = [arrow for arrow in commit.linked if arrow not in kept]
+        commit.unlinked = [arrow for arrow in commit.unlinked if arrow not in kept]
     _mirror(draft, commit)
 
     for id, why in draft.whys.items():

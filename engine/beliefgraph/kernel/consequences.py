@@ -1,13 +1,16 @@
 """What a change of beliefs means for decisions and actions, in the same commit."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from beliefgraph.base.identity import EVERY_TOOL, tool_id
-from beliefgraph.base.vocabulary import ActionStatus, Tier, Truth
-from beliefgraph.kernel import gate
+from beliefgraph.base.scope import Layer
+from beliefgraph.base.vocabulary import ActionStatus, Edge, Tier, Truth, Verdict
+from beliefgraph.kernel import gate, surroundings
 from beliefgraph.kernel.draft import Draft, Why
-from beliefgraph.truth.records import Action, Claim, Decision, Record, Tool, position
+from beliefgraph.truth.doubt import Beneath, shows_dispute
+from beliefgraph.truth.network import named_by
+from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record, Source, Tool, position
 
 BEGUN = (ActionStatus.STARTED, ActionStatus.FINISHED)
 _OVER = (ActionStatus.FINISHED, ActionStatus.REJECTED)
@@ -35,13 +38,49 @@ def review(draft: Draft, affected: Sequence[Record], moved_on: Collection[str]) 
         by_decision[action.decision].append(action)
     for decision in decisions:
         _review_decision(draft, decision, claims, by_decision[decision.id], moved_on)
-    for action in actions:
-        if action.status not in BEGUN:
-            _regate(draft, action, claims)
+    _regate_all(draft, [action for action in actions if action.status not in BEGUN], claims)
 
 
 def regate(draft: Draft, action: Action) -> None:
-    _regate(draft, action, _beliefs(draft, [], [action]))
+    _regate_all(draft, [action], _beliefs(draft, [], [action]))
+
+
+def _regate_all(draft: Draft, actions: list[Action], claims: Mapping[str, Claim]) -> None:
+    disputes = dict(_disputes(draft, [action for action in actions if action.status not in _OVER], claims))
+    for action in actions:
+        _regate(draft, action, claims, disputes.get(action.id, []))
+
+
+def _disputes(
+    draft: Draft, actions: list[Action], claims: Mapping[str, Claim]
+) -> Iterator[tuple[str, list[gate.Objection]]]:
+    """The disputes under each action that has any. Beliefs that show none are not looked into."""
+    crossed = {conflict.layer for conflict in surroundings.crossings(draft, (a.layer for a in actions))}
+    suspects: defaultdict[Layer, dict[str, list[str]]] = defaultdict(dict)
+    for action in actions:
+        (decision,) = draft.all([action.decision], Decision)
+        is_crossed = not crossed.isdisjoint(action.layer.with_wider())
+        beliefs = (*decision.relies_on, *action.preconditions)
+        if ids := [id for id in beliefs if is_crossed or shows_dispute(claims[id])]:
+            suspects[action.layer][action.id] = ids
+    # A draft's records are one for all layers, so they are read once.
+    surroundings.beneath(draft, {id for found in suspects.values() for ids in found.values() for id in ids})
+    for layer, found in suspects.items():
+        beliefs_here = {id for ids in found.values() for id in ids}
+        records = surroundings.beneath(draft, beliefs_here)
+        sides = [r.id for r in records if isinstance(r, Claim) and shows_dispute(r)]
+        conflicts = draft.pointing_at(sides, [Edge.INVOLVES], Conflict)
+        records += (*conflicts, *surroundings.crossings(draft, [layer]))
+        records += draft.all({id for id in named_by(records) if id.startswith("source_")}, Source)
+        beneath = Beneath(records, draft.now, layer.with_wider(), beliefs_here)
+        for action_id, ids in found.items():
+            yield (
+                action_id,
+                [
+                    gate.Objection(gate.Ground.DISPUTED, path[0], c.id, c.raised_seq)
+                    for c, path in beneath.under(ids)
+                ],
+            )
 
 
 def _beliefs(draft: Draft, decisions: list[Decision], actions: list[Action]) -> dict[str, Claim]:
@@ -89,11 +128,20 @@ def _review_decision(
     draft.update(decision, Why(event, cause=cause, root=root), **state)
 
 
-def _regate(draft: Draft, action: Action, claims: Mapping[str, Claim]) -> None:
+def _regate(
+    draft: Draft, action: Action, claims: Mapping[str, Claim], disputes: list[gate.Objection]
+) -> None:
     (decision,) = draft.all([action.decision], Decision)
     tool = draft.get(tool_id(action.tool), Tool) if action.tool else None
-    ruling = gate.rule(action, decision, claims, tool, draft.get(tool_id(EVERY_TOOL), Tool))
-    if ruling != (action.verdict, action.grounds, action.reversibility):
-        near = (draft.stirred.get(action.id), decision.id, *decision.relies_on, *action.preconditions)
-        cause = next((id for id in near if id in draft.whys), None)
-        draft.update(action, Why("the gate's answer changed", cause=cause), **ruling._asdict())
+    ruling = gate.rule(action, decision, claims, tool, draft.get(tool_id(EVERY_TOOL), Tool), disputes)
+    state = ruling._asdict() | {"tier": Tier.HELD if ruling.verdict is Verdict.HOLD else None}
+    if all(getattr(action, name) == value for name, value in state.items()):
+        return
+    since = {gate.Objection.parse(ground).key: 0 for ground in action.grounds}
+    since.update(zip(list(since), action.arisen, strict=False))
+    arisen = tuple(since.get(gate.Objection.parse(ground).key, draft.seq) for ground in ruling.grounds)
+    if state["tier"] and not action.tier:
+        state["recency"] = position(draft.seq)
+    near = (draft.stirred.get(action.id), decision.id, *decision.relies_on, *action.preconditions)
+    cause = next((id for id in (*near, *(found.conflict for found in disputes)) if id in draft.whys), None)
+    draft.update(action, Why("the gate's answer changed", cause=cause), arisen=arisen, **state)

@@ -11,7 +11,7 @@ from beliefgraph.base import errors
 from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.base.identity import RESERVED_ID
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import Edge
+from beliefgraph.base.vocabulary import Edge, Tier
 from beliefgraph.kernel.authority import Key, Sight
 from beliefgraph.truth.records import Claim, Conflict, R, Record, Revision, amended, defaults, position
 
@@ -33,6 +33,23 @@ class Stored(Protocol):
 
     def cone(self, ids: Collection[str], limit: int | None) -> Iterable[Record]:
         """Those records and all that depend on them, with the support of each claim that lists none."""
+
+    def premises(self, ids: Collection[str]) -> Iterable[str]:
+        """The claims that those rest on, at any depth, exceptions included."""
+
+    def resting_within(self, ids: Collection[str], layer: Layer) -> Iterable[str]:
+        """What depends on those claims, in the layer and those inside it."""
+
+    def crossings(self, layers: Collection[Layer]) -> Iterable[Conflict]: ...
+
+    def rivals(self, slot_keys: Collection[str]) -> Iterable[Record]:
+        """For each key, its slot and one of the values in it or, if it has no slot, all of its values."""
+
+    def held_elsewhere(self, claims: Collection[Claim]) -> Iterable[Claim]:
+        """The values that hold for the claims' subjects and predicates, in wider and narrower layers."""
+
+    def unjudged(self) -> Iterable[Record]:
+        """Whatever the rule of disputes may see otherwise than the first format did."""
 
     def due(self, now: datetime) -> Iterable[Record]: ...
 
@@ -65,6 +82,8 @@ class Head:
     # Only after a restore: its id, and where the chain begins, which may have been under another name.
     restore: str | None = None
     genesis: str | None = None
+    # It was stored in the first format, and the clock has yet to apply the rule of disputes to it.
+    unjudged: bool = False
 
     def time(self, now: datetime) -> datetime:
         """The present for a reader, whose clock may be behind the last writer's."""
@@ -72,7 +91,7 @@ class Head:
 
     def is_due(self, now: datetime) -> bool:
         """Whether the clock has something to change."""
-        return self.due_at is not None and self.due_at <= now
+        return self.unjudged or (self.due_at is not None and self.due_at <= now)
 
 
 class Why(NamedTuple):
@@ -119,9 +138,16 @@ class Draft:
         taken: list[Any] = [self.records.setdefault(record.id, record) for record in records]
         return taken
 
-    def prefetched(self, records: Iterable[Record], ids: Iterable[str], identities: Iterable[str]) -> None:
+    def prefetched(
+        self,
+        records: Iterable[Record],
+        ids: Iterable[str],
+        identities: Iterable[str],
+        layers: Iterable[Layer],
+    ) -> None:
         self.take(records)
         self._asked.update(ids)
+        self._asked.update(layers)
         self._asked.update((Claim, "identity", identity) for identity in identities)
 
     def fetch(self, ids: Iterable[str]) -> None:
@@ -179,6 +205,16 @@ class Draft:
         cone = self.take(self.stored.cone(ids, limit))
         originals = (self.original(record) for record in cone if isinstance(record, Claim))
         return cone + self.support_of(self.all([c.id for c in originals if c and c.bearing], Claim))
+
+    def crossings(self, layers: Collection[Layer]) -> list[Conflict]:
+        """The layers' open disputes with wider claims."""
+        if missing := [layer for layer in layers if layer not in self._asked]:
+            self._asked.update(missing)
+            self.take(self.stored.crossings(missing))
+        conflicts = (
+            (record for record in self.records.values() if isinstance(record, Conflict)) if layers else ()
+        )
+        return [c for c in conflicts if c.tier is Tier.CROSSING and c.layer in layers]
 
     def sees(self, record: Record) -> bool:
         return self._sight.sees(record, by_id=True)

@@ -1,6 +1,6 @@
 """The gate: whether an action may start, and on what grounds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -19,12 +19,14 @@ from beliefgraph.truth.records import Action, Claim, Decision, Tool
 class Ground(Enum):
     """Stored by name with a belief's id and no text, so that erasure has nothing to find in a verdict."""
 
-    REJECTED = Verdict.DENY, "The action was rejected, or its deadline passed."
+    REJECTED = Verdict.DENY, "The action was rejected."
+    MISSED_DEADLINE = Verdict.DENY, "Its deadline passed."
     UNDERMINED = Verdict.DENY, "The decision is undermined: it relied on {belief}."
     PRECONDITION = Verdict.DENY, "A precondition doesn't hold: {belief}."
     FORBIDDEN_TOOL = Verdict.DENY, "The namespace's policy denies this tool."
     IRREVERSIBLE = Verdict.HOLD, "The action is irreversible."
     UNGROUNDED = Verdict.HOLD, "The action rests on no belief."
+    DISPUTED = Verdict.HOLD, "It rests on a disputed belief: {belief}."
     UNVERIFIED = Verdict.HOLD, "It rests on an unverified belief: {belief}."
     STALE = Verdict.HOLD, "It rests on a stale belief: {belief}."
     OUTDATED = Verdict.HOLD, "It rests on a belief that may be outdated: {belief}."
@@ -43,14 +45,26 @@ class Ground(Enum):
 class Objection(NamedTuple):
     ground: Ground
     belief: str = ""
+    # Of a dispute: its conflict, and the commit of its latest challenge.
+    conflict: str = ""
+    raised_seq: int = 0
 
     def __str__(self) -> str:
-        return f"{self.ground.name} {self.belief}".rstrip()
+        dispute = f":{self.conflict}:{self.raised_seq}" if self.conflict else ""
+        return f"{self.ground.name}{dispute} {self.belief}".rstrip()
 
     @classmethod
     def parse(cls, stored: str) -> "Objection":
-        name, _, belief = stored.partition(" ")
-        return cls(Ground[name], belief)
+        head, _, belief = stored.partition(" ")
+        name, *dispute = head.split(":")
+        return (
+            cls(Ground[name], belief, dispute[0], int(dispute[1])) if dispute else cls(Ground[name], belief)
+        )
+
+    @property
+    def key(self) -> str:
+        """What an approval covers. A dispute is the same one through whichever belief it is reached."""
+        return str(self._replace(belief="") if self.conflict else self)
 
 
 class Ruling(NamedTuple):
@@ -59,6 +73,7 @@ class Ruling(NamedTuple):
     verdict: Verdict
     grounds: tuple[str, ...]
     reversibility: Reversibility
+    covered: tuple[str, ...]
 
 
 def rule(
@@ -67,6 +82,7 @@ def rule(
     claims: Mapping[str, Claim],
     tool: Tool | None,
     every_tool: Tool | None,
+    disputes: Sequence[Objection],
 ) -> Ruling:
     declared = (tool and tool.reversibility) or (every_tool and every_tool.reversibility)
     # Or a model could open the gate by what it calls its own action.
@@ -78,21 +94,37 @@ def rule(
     if reversibility is Reversibility.IRREVERSIBLE:
         findings.append(Objection(Ground.IRREVERSIBLE))
     if reversibility is not Reversibility.REVERSIBLE:
-        findings += _doubts(beliefs)
+        findings += (*disputes, *_doubts(beliefs))
     for policy in (tool, every_tool):
         if policy is not None:
-            findings += _policy(policy, action, beliefs)
+            findings += (*(disputes if policy.supported_only else ()), *_policy(policy, action, beliefs))
 
-    verdict = highest(Verdict.ALLOW, *(finding.ground.verdict for finding in findings))
-    if verdict is not Verdict.DENY and action.status is ActionStatus.APPROVED:
-        verdict, findings = Verdict.ALLOW, [Objection(Ground.APPROVED)]
-    grounds = dict.fromkeys(str(finding) for finding in findings if finding.ground.verdict is verdict)
-    return Ruling(verdict, tuple(grounds), reversibility)
+    covered = _covered(action, findings)
+    approved = set(covered)
+    binding = [f for f in findings if f.ground.verdict is Verdict.DENY or f.key not in approved]
+    verdict = highest(Verdict.ALLOW, *(finding.ground.verdict for finding in binding))
+    if verdict is Verdict.ALLOW and action.status is ActionStatus.APPROVED:
+        binding = [Objection(Ground.APPROVED)]
+    # What decides the verdict comes first.
+    return Ruling(verdict, tuple(dict.fromkeys(map(str, (*binding, *findings)))), reversibility, covered)
+
+
+def _covered(action: Action, findings: list[Objection]) -> tuple[str, ...]:
+    if action.status is not ActionStatus.APPROVED:
+        return ()
+    # The first format kept no account of what an approver saw, and showed no disputes.
+    return action.covered or cover(f for f in findings if f.ground is not Ground.DISPUTED)
+
+
+def cover(findings: Iterable[Objection]) -> tuple[str, ...]:
+    """What an approval that was given in view of `findings` covers."""
+    held = (finding.key for finding in findings if finding.ground.verdict is Verdict.HOLD)
+    return (Ground.APPROVED.name, *dict.fromkeys(held))
 
 
 def _denials(action: Action, decision: Decision, claims: Mapping[str, Claim]) -> Iterator[Objection]:
     if action.status is ActionStatus.REJECTED:
-        yield Objection(Ground.REJECTED)
+        yield Objection(Ground.REJECTED if action.reviewed_by else Ground.MISSED_DEADLINE)
     for belief in decision.undermined_by:
         yield Objection(Ground.UNDERMINED, belief)
     for belief in action.preconditions:
@@ -110,6 +142,9 @@ def _doubts(beliefs: list[Claim]) -> Iterator[Objection]:
             yield Objection(Ground.STALE, belief.id)
         if belief.outdated:
             yield Objection(Ground.OUTDATED, belief.id)
+        # No conflict records an AGENT's retraction of a settled claim.
+        if belief.holds and belief.retraction is not None:
+            yield Objection(Ground.DISPUTED, belief.id)
         if belief.tainted:
             yield Objection(Ground.SUSPICIOUS, belief.id)
         if belief.overconfident:

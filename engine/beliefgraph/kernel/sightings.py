@@ -1,8 +1,8 @@
 """Spares a write the sightings that later ones have overtaken, so that a claim seen often stays cheap.
 
 Only a voice's latest word votes. A sighting is overtaken by a later one in force with the same source, group,
-quality and stance, and then nothing depends on it until that one is withdrawn or erased. A claim with many
-such sightings lists, in `bearing`, the evidence and warrants that are left.
+quality, stance and AGENT, and then nothing depends on it until that one is withdrawn or erased. A claim with
+many such sightings lists, in `bearing`, the evidence and warrants that are left.
 """
 
 from collections import Counter, defaultdict
@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from beliefgraph.kernel.draft import SUPPORT, Draft
+from beliefgraph.truth.disputes import speaker
 from beliefgraph.truth.network import in_force
 from beliefgraph.truth.records import Claim, Evidence, Record, Warrant
 
@@ -39,6 +40,13 @@ def review(draft: Draft) -> None:
             draft.update(claim, bearing=bearing)
 
 
+def relist(draft: Draft, claims: Collection[Claim]) -> None:
+    support = _by_claim(draft.pointing_at([claim.id for claim in claims], SUPPORT, Record))
+    for claim in claims:
+        if (bearing := _bearing(support[claim.id])) != claim.bearing:
+            draft.update(claim, bearing=bearing)
+
+
 def wrongly_listed(records: Collection[Record]) -> list[Claim]:
     """Among all of a namespace's records, the claims whose `bearing` doesn't follow from the rest."""
     support = _by_claim(records)
@@ -58,9 +66,5 @@ def _bearing(support: Iterable[Evidence | Warrant]) -> tuple[str, ...]:
     latest: dict[object, datetime] = {}
     for piece in records:
         if isinstance(piece, Evidence):
-            latest[_voice(piece)] = max(piece.observed_at, latest.get(_voice(piece), piece.observed_at))
-    return tuple(r.id for r in records if isinstance(r, Warrant) or r.observed_at == latest[_voice(r)])
-
-
-def _voice(piece: Evidence) -> object:
-    return piece.source_id, piece.group, piece.quality, piece.stance
+            latest[speaker(piece)] = max(piece.observed_at, latest.get(speaker(piece), piece.observed_at))
+    return tuple(r.id for r in records if isinstance(r, Warrant) or r.observed_at == latest[speaker(r)])

@@ -10,7 +10,7 @@ from typing import Any
 
 from beliefgraph.base.errors import Unavailable
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import Edge, Sensitivity, Tier
+from beliefgraph.base.vocabulary import COUNTED_TIERS, Edge, Sensitivity, Tier
 from beliefgraph.kernel.commit import Commit
 from beliefgraph.store import codec
 from beliefgraph.store.codec import Properties
@@ -145,7 +145,9 @@ def fill_batches(
 
 
 def _layer_rows(namespace: str, commit: Commit) -> list[Properties]:
-    changes: defaultdict[Layer, list[int]] = defaultdict(lambda: [0] * (len(Tier) * len(Sensitivity)))
+    changes: defaultdict[Layer, list[int]] = defaultdict(
+        lambda: [0] * (len(COUNTED_TIERS) * len(Sensitivity))
+    )
     for shelf, change in commit.shelved.items():
         changes[shelf.layer][census_place(shelf.tier, shelf.sensitivity)] += change
     return [

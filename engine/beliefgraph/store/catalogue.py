@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from beliefgraph.base.identity import source_id
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import Edge, Tier
+from beliefgraph.base.vocabulary import COUNTED_TIERS, Edge, Tier
 from beliefgraph.kernel.authority import Sight
 from beliefgraph.store import codec
 from beliefgraph.store.batches import census_place
@@ -190,7 +190,8 @@ class Catalogue:
 
     def census(self, tiers: Collection[Tier]) -> int:
         """How many beliefs in these tiers the key may see."""
-        places = [census_place(tier, level) for tier in tiers for level in self._sight.sensitivities]
+        counted = [tier for tier in tiers if tier in COUNTED_TIERS]
+        places = [census_place(tier, level) for tier in counted for level in self._sight.sensitivities]
         if self._census is None:
             self._census = self._run(statement("read/census"), layers=self._layer_keys)[0]["census"]
         return sum(counts[place] for counts in self._census or () for place in places)

@@ -211,7 +211,7 @@ def encode_head(head: Head, *, is_new: bool) -> Properties:
         "recordedAt": head.recorded_at,
         "writtenSeq": head.written_seq,
     }
-    return {"dueAt": head.due_at} | (commit if is_new else {})
+    return {"dueAt": head.due_at, "judged": True} | (commit if is_new else {})
 
 
 def decode_head(namespace: str, properties: Mapping[str, Any] | None) -> Head:
@@ -230,4 +230,5 @@ def decode_head(namespace: str, properties: Mapping[str, Any] | None) -> Head:
         staging=stored.get("stagedSeq", 0) > seq,
         restore=stored.get("restore"),
         genesis=stored.get("genesis"),
+        unjudged=bool(seq) and "judged" not in stored,
     )

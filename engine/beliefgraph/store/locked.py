@@ -15,7 +15,7 @@ from beliefgraph.store.database import Rows, Transaction
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.migrations import require_known
 from beliefgraph.store.statements import statement
-from beliefgraph.truth.records import R, Record, Revision
+from beliefgraph.truth.records import Action, Claim, Conflict, Predicate, R, Record, Revision
 
 UNLIMITED = 2**31 - 1
 _FEW_SEEDS = 3
@@ -32,8 +32,9 @@ class Locked:
     ) -> None:
         self.transaction = transaction
         self.namespace = namespace
-        ids, identities = wanted or Wanted()
-        (row,) = self.run(statement("write/lock"), key=key_id, ids=list(ids), identities=list(identities))
+        ids, identities, layers = wanted or Wanted()
+        wishes = {"ids": list(ids), "identities": list(identities), "crossed": self._keys(layers)}
+        (row,) = self.run(statement("write/lock"), key=key_id, **wishes)
         # A newer release may have migrated the database since this server started.
         require_known(row["format"] or 0)
         require_valid(row["valid"])
@@ -58,6 +59,36 @@ class Locked:
     def pointing_at(self, ids: Collection[str], edges: Sequence[Edge]) -> list[Record]:
         return self._records(statement("write/pointing_at", edges="|".join(edges)), ids=list(ids))
 
+    def _keys(self, layers: Collection[Layer]) -> list[str]:
+        return [codec.layer_key(self.namespace, layer) for layer in layers]
+
+    def premises(self, ids: Collection[str]) -> list[str]:
+        return sorted(self.run(statement("write/premises"), ids=list(ids))[0]["ids"])
+
+    def resting_within(self, ids: Collection[str], layer: Layer) -> list[str]:
+        (row,) = self.run(statement("write/resting_within"), ids=list(ids), layer=layer._asdict())
+        return sorted(row["ids"])
+
+    def crossings(self, layers: Collection[Layer]) -> list[Any]:
+        (row,) = self.run(statement("write/crossings"), crossed=self._keys(layers))
+        return [codec.decode(properties) for properties in row["found"]]
+
+    def rivals(self, slot_keys: Collection[str]) -> list[Record]:
+        return self._records(statement("write/rivals"), keys=list(slot_keys))
+
+    def held_elsewhere(self, claims: Collection[Claim]) -> list[Claim]:
+        rows = []
+        for subject, predicate, layer in {(c.subject, c.predicate, c.layer) for c in claims}:
+            *wider, own = self._keys(layer.with_wider())
+            rows.append(
+                {"subject": subject, "predicate": predicate, "own": own, "wider": wider, **layer._asdict()}
+            )
+        return self._records(statement("write/held_elsewhere"), rows=rows)
+
+    def unjudged(self) -> list[Record]:
+        types = [name for kind in (Claim, Conflict, Action, Predicate) for name in codec.type_names(kind)]
+        return self._records(statement("write/unjudged"), layers=self._keys(self.layers()), types=types)
+
     def due(self, now: datetime) -> list[Record]:
         return self._records(statement("write/due"), now=now)
 
@@ -65,8 +96,9 @@ class Locked:
         return [Layer(*row) for row in self.run(statement("read/layers"), seq=self.head.seq)]
 
     def within(self, layers: Collection[Layer]) -> list[Record]:
-        keys = [codec.layer_key(self.namespace, layer) for layer in layers]
-        return self._records(statement("write/within"), layers=keys, types=codec.type_names(Record))
+        return self._records(
+            statement("write/within"), layers=self._keys(layers), types=codec.type_names(Record)
+        )
 
     def annotated(self, ids: Collection[str]) -> list[str]:
         return [row["id"] for row in self.run(statement("write/annotated"), ids=list(ids))] if ids else []

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from beliefgraph.base.scope import Layer
+from beliefgraph.base.scope import SPACE, Layer
 from beliefgraph.base.vocabulary import Edge
 from beliefgraph.kernel.commit import Commit
 from beliefgraph.kernel.draft import GROUNDS, Head
@@ -20,7 +20,7 @@ from beliefgraph.store.database import Database, Rows, Statement
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.locked import UNLIMITED
 from beliefgraph.store.statements import statement
-from beliefgraph.truth.records import EPOCH, Claim, R, Record, Revision
+from beliefgraph.truth.records import EPOCH, Claim, Conflict, R, Record, Revision
 
 USES = (Edge.REQUIRES, Edge.UNLESS, Edge.INVOLVES, Edge.RELIES_ON, Edge.NEEDS)
 _FIRST_LOOKAHEAD = 256
@@ -75,6 +75,7 @@ class Snapshot:
         self._pointers: dict[tuple[Sequence[Edge], str], list[Record]] = {}
         self._drafted: defaultdict[tuple[Edge, str], list[Record]] | None = None
         self._lookahead: dict[Sequence[Edge], int] = {}
+        self._crossings: dict[Layer, list[Conflict]] = {}
 
     def at(self, seq: int) -> "Snapshot":
         return Snapshot(self.database, self.namespace, seq)
@@ -199,6 +200,19 @@ class Snapshot:
             if revision.target in found:
                 found[revision.target].append(revision)
         return {id: sorted(revisions, key=lambda r: r.position)[-latest:] for id, revisions in found.items()}
+
+    def crossings(self, layers: Collection[Layer]) -> list[Conflict]:
+        """The layers' open disputes with wider claims."""
+        if missing := [layer for layer in layers if layer != SPACE and layer not in self._crossings]:
+            keys = [codec.layer_key(self.namespace, layer) for layer in missing]
+            self.keep_crossings(missing, self.run(statement("read/crossings"), crossed=keys)[0]["found"])
+        stored = (conflict for layer in layers for conflict in self._crossings.get(layer, ()))
+        drafted = (r for r in self.commit.records if isinstance(r, Conflict) and r.layer in layers)
+        return [c for c in {c.id: c for c in (*stored, *drafted)}.values() if c.tier]
+
+    def keep_crossings(self, layers: Collection[Layer], rows: Iterable[Any]) -> None:
+        found: list[Any] = [self.keep(codec.decode_at(record, state, self.seq)) for record, state in rows]
+        self._crossings |= {layer: [c for c in found if c.layer == layer] for layer in layers}
 
     def layers(self) -> list[Layer]:
         return [Layer(*row) for row in self.run(statement("read/layers"))]

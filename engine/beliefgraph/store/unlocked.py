@@ -61,6 +61,8 @@ class Past:
             if isinstance(record, Claim):
                 # It lists today's sightings.
                 record.bearing = ()
+            if isinstance(record, Conflict):
+                record.heard = None
             if record.erased and not any(revision.state["erased"] for revision in history[record.id]):
                 record.erased = False
                 self.erased_later.add(record.id)
@@ -103,6 +105,28 @@ class Past:
 
     def layers(self) -> list[Layer]:
         return self._snapshot.layers()
+
+    def premises(self, ids: Collection[str]) -> list[str]:
+        # The caller goes on by the warrants, and the snapshot reads ahead of it.
+        self._snapshot.grounds(ids)
+        return []
+
+    def resting_within(self, ids: Collection[str], layer: Layer) -> list[str]:
+        return [r.id for r in self.cone(ids, None) if r.layer.sees(layer) and not hasattr(r, "claim")]
+
+    def crossings(self, layers: Collection[Layer]) -> list[Conflict]:
+        return self._copies(self._snapshot.crossings(layers))
+
+    def held_elsewhere(self, claims: Collection[Claim]) -> list[Claim]:
+        wanted = {(claim.subject, claim.predicate) for claim in claims}
+        found = self._snapshot.find(Claim, "subject", {claim.subject or "" for claim in claims})
+        return self._copies(c for c in found if c.holds and c.slot_key and (c.subject, c.predicate) in wanted)
+
+    def rivals(self, slot_keys: Collection[str]) -> list[Record]:
+        raise TypeError("No value is added in the past.")
+
+    def unjudged(self) -> list[Record]:
+        raise TypeError("The clock doesn't run in the past.")
 
     def due(self, now: datetime) -> list[Record]:
         raise TypeError("The clock doesn't run in the past.")

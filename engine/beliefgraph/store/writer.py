@@ -61,7 +61,7 @@ class Writer:
         self, key: Key, scope: Scope, command: Command, options: WriteOptions, check: Check | None = None
     ) -> Receipt:
         key.require_write(scope.namespace, scope.layer)
-        key.require(command.ROLE, command.DEED)
+        command.authorise(key)
         return self.database.retrying(_Write(self, key, scope, command, options, check).run)
 
     def advance_clock(self, namespace: str) -> None:
@@ -102,6 +102,7 @@ class _Write:
     def run(self) -> Receipt:
         writer, wanted = self._writer, self._command.wanted(self._layer)
         wanted = wanted._replace(ids={*wanted.ids, *wanted_with(wanted.ids, self._key, self._layer)})
+        wanted = wanted._replace(layers=self._layer.with_wider()[1:])
         clock_is_current = isinstance(self._command, Clock)
         while True:
             with writer.database.transaction(self._namespace) as transaction:
@@ -191,7 +192,8 @@ class _Write:
     @staticmethod
     def _new_head(head: Head, commit: Commit, is_clock: bool) -> Head:
         # An early due time only costs a look; the clock's commit finds the true one.
-        head = replace(head, due_at=min(filter(None, (head.due_at, commit.due_at)), default=None))
+        due_at = min(filter(None, (head.due_at, commit.due_at)), default=None)
+        head = replace(head, due_at=due_at, unjudged=False)
         if (header := commit.header) is None:
             return head
         written = head.written_seq if is_clock else header.seq

@@ -145,6 +145,6 @@ def tier(claim: Claim) -> Tier | None:
     elif claim.security is Security.CLEAN:
         if claim.holds:
             return Tier.UNVERIFIED
-        if claim.truth is Truth.CONTESTED:
+        if claim.truth is Truth.CONTESTED or claim.challenging:
             return Tier.CONTESTED
     return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from beliefgraph.base.vocabulary import ConflictKind, Quality
-from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Source, Warrant
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Source, Warrant, amended
 from beliefgraph.truth.trust import Calibration, Trust, weighed_by
 
 
@@ -26,7 +26,8 @@ def named_by(records: Iterable[Record]) -> Iterable[str]:
 
 def in_force(record: Record) -> bool:
     # An erased warrant keeps its force.
-    return not (getattr(record, "withdrawn", False) or (record.erased and isinstance(record, Evidence)))
+    gone = isinstance(record, Evidence) and (record.erased or record.set_aside)
+    return not (gone or getattr(record, "withdrawn", False))
 
 
 class Network:
@@ -80,12 +81,30 @@ class Network:
         if conflict.withdrawn or self._quarantined(conflict.source_id):
             return
         self.conflicts[conflict.id] = conflict
+        if conflict.advisory:
+            return
         if conflict.kind in (ConflictKind.RECORDED, ConflictKind.RIVAL_VALUES):
             for member in conflict.bound:
                 self.binding[member].append(conflict)
         elif conflict.kind is ConflictKind.OUTDATED:
             for member in conflict.bound:
                 self.doubting[member].append(conflict)
+
+    def recall(self, claim_ids: Iterable[str]) -> None:
+        """Puts the retired ones among the claims back into their slots, so that they can be computed."""
+        retired: defaultdict[str, list[str]] = defaultdict(list)
+        for id in claim_ids:
+            if (claim := self.claims[id]).retired and claim.slot in self.conflicts:
+                retired[claim.slot].append(id)
+        for slot_id, ids in retired.items():
+            slot = self.conflicts[slot_id]
+            members = tuple(sorted({*slot.members, *ids} & self.claims.keys(), key=self._place))
+            whole = self.conflicts[slot_id] = amended(slot, members=members, bound=(*slot.bound, *ids))
+            for id in whole.bound:
+                self.binding[id] = [*(other for other in self.binding[id] if other.id != slot_id), whole]
+
+    def _place(self, claim_id: str) -> int:
+        return self.claims[claim_id].position
 
     def members(self, conflict: Conflict) -> list[Claim]:
         """A slot lists today's members, some of which a past moment doesn't have yet."""

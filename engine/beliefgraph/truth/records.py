@@ -130,6 +130,8 @@ class Source(Record):
 
     name: str = ""
     quarantined: bool = state(False)
+    # The ids of the sources whose word gives way to its own, or `*` for all.
+    outranks: tuple[str, ...] = state(())
 
 
 @dataclass(kw_only=True)
@@ -211,6 +213,8 @@ class Claim(Record):
     # It is SUPPORTED, and every way of supporting it passes through a class that proved overconfident.
     overconfident: bool = state(False, sparse=True)
     disputed: bool = state(False, sparse=True)
+    # It has lost, and is still a side of an open dispute.
+    challenging: bool = state(False, sparse=True)
     superseded_by: str | None = state()
     # A later word probably replaces it, or every way of supporting it passes through such a claim.
     outdated: bool = state(False, sparse=True)
@@ -220,6 +224,8 @@ class Claim(Record):
     retrieval: Retrieval = state(Retrieval.NORMAL)
     lifecycle: Lifecycle = state(Lifecycle.BORN)
     retraction: RecordClass | None = state()
+    # If a ruling retracted it, the voices that the ruling went against.
+    overruled: tuple[str, ...] = state(())
     # Created by an AGENT and not yet given settling support.
     provisional: bool = state(False, sparse=True)
     # What a registry calls it. When its text is edited, the name moves to the claim that replaces it.
@@ -233,6 +239,14 @@ class Claim(Record):
     identity: str | None = derived()
     slot_key: str | None = derived()
     slot: str | None = derived()
+    # Its slot no longer lists it: see `histories`.
+    retired: bool = derived(False)
+    # The settling evidence that showed this weak value to be wrong.
+    refuted_by: str | None = derived()
+    # Seeing it again may answer a challenge to something derived from it.
+    awaited: bool = derived(False)
+    # It is disputed only by an AGENT's flag, which what rests on it doesn't inherit.
+    merely_flagged: bool = derived(False)
     reworded_seq: int = derived(0)
     first_digest: str | None = derived()
     # If it lists any, the only evidence and warrants that a write needs: see `sightings`.
@@ -246,6 +260,8 @@ class Claim(Record):
         for successor in {self.superseded_by, self.replaced_by}:
             if successor:
                 yield successor, Edge.SUPERSEDES, self.id
+        if self.retired and self.slot:
+            yield self.slot, Edge.INVOLVES, self.id
         for belief in self.influences:
             yield self.id, Edge.INFLUENCED_BY, belief
 
@@ -279,6 +295,8 @@ class Evidence(Record):
     replaces: tuple[str, ...] = ()
     # It casts no vote, and supports its claim only through the warrants that were `said_in` it.
     conditional: bool = _part("plain", False, sparse=True)
+    # It repeats what a ruling went against, and counts for nothing.
+    set_aside: bool = _part("plain", False, sparse=True)
     # Where the excerpt stands in the observation.
     start: int | None = None
     end: int | None = None
@@ -359,11 +377,35 @@ class Conflict(Record):
     # Where a link made by intake came from. It lapses while that source is quarantined.
     source_id: str | None = None
     observation: str | None = None
+    # It adds no rule to the truth program, and only gives a dispute a record.
+    advisory: bool = _part("plain", False, sparse=True)
     description: str | None = content()
     open: bool = state(False)
+    # While it is open: the members at issue, unless that is all of them, and those that get no mark.
+    sides: tuple[str, ...] = state(())
+    spared: tuple[str, ...] = state(())
+    # The commit of the latest challenge that was no repeat. An approval covers those up to one.
+    raised_seq: int = state(0, sparse=True)
+    # The challenges that rulings have set aside, and the key that made the latest ruling.
+    ruled: tuple[str, ...] = state(())
+    ruled_by: str | None = state()
+    tier: Tier | None = state()
+    recency: int = state(0)
     withdrawn: bool = state(False)
     # Intake made it and someone withdrew it as mistaken, so it isn't made again.
     dismissed: bool = state(False, sparse=True)
+    challenges: tuple[str, ...] = derived(())
+    # The time up to which its words have been heard, and those that nothing had replaced by then.
+    heard: datetime | None = derived()
+    backers: tuple[str, ...] = derived(())
+
+    @property
+    def at_issue(self) -> tuple[str, ...]:
+        return self.sides or self.members
+
+    @property
+    def marked(self) -> list[str]:
+        return [side for side in self.at_issue if side not in self.spared]
 
     def edges(self) -> Iterator[Arrow]:
         for member in self.members:
@@ -386,6 +428,9 @@ class Slot(Conflict):
     sensitivity: Sensitivity = _part("derived", Sensitivity.INTERNAL, sparse=False)
     members: tuple[str, ...] = derived(())
     bound: tuple[str, ...] = derived(())
+    # How many more members it has, which are found by their `slot`.
+    retired: int = derived(0)
+    latest_wins: bool = state(False, sparse=True)
 
 
 @dataclass(kw_only=True)
@@ -394,6 +439,9 @@ class Predicate(Record):
 
     name: str = ""
     single_valued: bool = state(False)
+    latest_wins: bool = state(False, sparse=True)
+    # A person may have given it a value, so that values in other layers have to be looked at.
+    spoken: bool = derived(False)
 
 
 @dataclass(kw_only=True)
@@ -452,11 +500,19 @@ class Action(Record):
     deadline: datetime | None = None
     by_agent: bool = _part("plain", False, sparse=True)
     intent: str | None = content()
+    # JSON, in canonical form.
+    arguments: str | None = content()
     status: ActionStatus = state(ActionStatus.PROPOSED)
     # The gate's word. It follows the beliefs until the action starts, and then stays as it was.
     verdict: Verdict = state(Verdict.HOLD)
     grounds: tuple[str, ...] = state(())
     reversibility: Reversibility = state(Reversibility.IRREVERSIBLE)
+    # The commit since which each of the grounds has stood.
+    arisen: tuple[int, ...] = derived(())
+    # The keys of the grounds that its approver saw.
+    covered: tuple[str, ...] = state(())
+    tier: Tier | None = state()
+    recency: int = state(0)
     reviewed_by: str | None = state()
     approved_until: datetime | None = state()
     started_at: datetime | None = state()

@@ -10,8 +10,21 @@ from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.truth.logic import TRUE
 from beliefgraph.truth.network import Network, named_by
 from beliefgraph.truth.program import Program
-from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Warrant
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Slot, Warrant
 from beliefgraph.truth.votes import H, Level
+
+
+def retired_of(snapshot: Snapshot, records: Iterable[Record]) -> dict[str, str | None]:
+    """The values that the slots among `records` no longer list, each with its slot."""
+    slots = [record.id for record in records if isinstance(record, Slot) and record.retired]
+    return {claim.id: claim.slot for claim in snapshot.find(Claim, "slot", slots) if claim.retired}
+
+
+def members_of(snapshot: Snapshot, conflicts: Collection[Conflict]) -> dict[str, list[str]]:
+    members = {conflict.id: list(conflict.members) for conflict in conflicts}
+    for id, slot in retired_of(snapshot, conflicts).items():
+        members[slot or ""].append(id)
+    return members
 
 
 def upstream(
@@ -34,9 +47,10 @@ def upstream(
         }
         records |= found
         kinds = (Warrant, Conflict) if rivals else (Warrant,)
-        leading = (r for r in found.values() if isinstance(r, kinds) and (withdrawn or not r.withdrawn))
+        leading = [r for r in found.values() if isinstance(r, kinds) and (withdrawn or not r.withdrawn)]
+        named = [*named_by(leading), *retired_of(snapshot, leading)]
         further = snapshot.get(
-            [id for id in named_by(leading) if id not in records and not RESERVED_ID.fullmatch(id)], Claim
+            [id for id in named if id not in records and not RESERVED_ID.fullmatch(id)], Claim
         )
         records |= further
         frontier = list(further)

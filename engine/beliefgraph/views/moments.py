@@ -120,7 +120,7 @@ def recomputed(records: Collection[Record], time: datetime) -> dict[str, Record]
     found: dict[str, Record] = {}
     for record in records:
         if isinstance(record, Conflict):
-            found[record.id] = amended(record, open=record.id in evaluation.open_conflicts)
+            found[record.id] = amended(record, **evaluation.state_of(record))
         elif isinstance(record, Claim):
             claim = found[record.id] = amended(record, **evaluation.standings[record.id]._asdict())
             claim.lifecycle, claim.tier = axes.lifecycle(claim, claim), axes.tier(claim)

@@ -40,8 +40,8 @@ def _inferred(reader: Reader, claims: Sequence[Claim]) -> Iterator[tuple[Claim, 
     narrower = [c.id for c in claims if c.holds and any(c.layer.sees(wider) for wider in layers - {c.layer})]
     for id, found in reader.snapshot.pointing_at(narrower, (Edge.INVOLVES,)).items():
         for slot in reader.shown(found):
-            # A slot is open only while it is in force.
-            if not isinstance(slot, Conflict) or not slot.open or slot.withdrawn:
+            # Where they are in dispute, both are shown.
+            if not isinstance(slot, Conflict) or slot.tier or slot.withdrawn or slot.advisory:
                 continue
             if slot.kind is ConflictKind.RIVAL_VALUES and id in slot.bound:
                 settled = by_id[id].truth is Truth.SUPPORTED and slot.record_class is RecordClass.SETTLING

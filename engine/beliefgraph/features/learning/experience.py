@@ -10,7 +10,7 @@ from beliefgraph.features.learning.trials import Trial, trials_of
 from beliefgraph.features.transcripts.records import CallStatus, TranscriptEvent
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.store.locked import UNLIMITED
-from beliefgraph.truth.records import Action, Claim, Decision, Evidence, Observation, Outcome, Source
+from beliefgraph.truth.records import Action, Claim, Decision, Evidence, Observation, Outcome, Source, amended
 from beliefgraph.views.reader import Reader
 
 LATEST_OBSERVATIONS = 5_000
@@ -33,8 +33,12 @@ def trials(reader: Reader, quarantined: set[str]) -> list[Trial]:
     for at in range(0, len(ids), _CLAIMS_AT_ONCE):
         claims = reader.get(ids[at : at + _CLAIMS_AT_ONCE], Claim)
         history = reader.snapshot.history(claims)
+        refuting = reader.get((claim.refuted_by for claim in claims.values() if claim.refuted_by), Evidence)
         for id, records in reader.snapshot.pointing_at(claims, _VOTES).items():
             evidence = [record for record in records if isinstance(record, Evidence)]
+            if refutation := refuting.get(claims[id].refuted_by or ""):
+                # A settling word for another value is a vote against this one.
+                evidence.append(amended(refutation, stance=Stance.CONTRADICTS))
             found += trials_of(claims[id], evidence, history[id], quarantined)
     return sorted(found, key=lambda trial: (trial.judged, trial.evidence.position))
 

@@ -121,9 +121,10 @@ def _verdict(
     """Before any approval: the question is whether the gate would have asked for one."""
     tool = tools.get(tool_id(action.tool)) if action.tool else None
     unapproved = amended(action, status=ActionStatus.PROPOSED)
-    return gate.rule(unapproved, decision, beliefs, tool, tools.get(tool_id(EVERY_TOOL))).verdict
+    disputes = [gate.Objection(gate.Ground.DISPUTED, id) for id, belief in beliefs.items() if belief.disputed]
+    return gate.rule(unapproved, decision, beliefs, tool, tools.get(tool_id(EVERY_TOOL)), disputes).verdict
 
 
 def _misled(decision: Decision, preconditions: Sequence[Claim]) -> bool:
-    wrong = any(claim.truth in (Truth.RETRACTED, Truth.CONTRADICTED) for claim in preconditions)
+    wrong = any(c.truth in (Truth.RETRACTED, Truth.CONTRADICTED) or c.refuted_by for c in preconditions)
     return wrong or (decision.undermined and not decision.moved_on)

@@ -1,6 +1,6 @@
 """How sightings turned out. A trial is a sighting, and the first later verdict on its claim.
 
-A verdict is a settling vote from another group and source, or a retraction. The rules keep an AGENT from
+A verdict is a settling vote or refutation by another group and source, or a retraction. An AGENT is kept from
 choosing its marks: it has one trial a claim, none for a claim that was already settled, and can't dodge one
 by withdrawing the sighting or by giving it the judge's group or a convenient date.
 """
@@ -63,7 +63,7 @@ def trials_of(
     for piece in pieces:
         speaker = (piece.relayed, piece.author if piece.relayed else piece.source_id)
         echo = piece.quality not in SETTLING and bool(votes) and _instant(votes[0]) <= _instant(piece)
-        if speaker in tried or echo or piece.seq < floor:
+        if speaker in tried or echo or piece.seq < floor or piece.claim != claim.id:
             continue
         if piece.source_id not in by_source:
             by_source[piece.source_id] = [vote for vote in votes if vote.source_id != piece.source_id]

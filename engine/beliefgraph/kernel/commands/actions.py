@@ -1,9 +1,11 @@
 """An action's life: proposed, perhaps approved or rejected, started, finished."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from beliefgraph.base.errors import BadInput, Conflict
+from pydantic import Field
+
+from beliefgraph.base.errors import BadInput, Conflict, Forbidden
 from beliefgraph.base.inputs import Moment, Name, Note, Text
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import (
@@ -16,11 +18,14 @@ from beliefgraph.base.vocabulary import (
     Verdict,
     highest,
 )
+from beliefgraph.kernel import gate
+from beliefgraph.kernel.arguments import Arguments
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.claim_inputs import Ids
 from beliefgraph.kernel.commands.decisions import repeated, worked_on
 from beliefgraph.kernel.consequences import BEGUN, regate
 from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.truth import records
 from beliefgraph.truth.records import Action, Claim, Decision, Outcome
 
 
@@ -30,6 +35,7 @@ class ProposeAction(Command):
 
     id: Name | None = None
     intent: Text
+    arguments: Arguments | None = None
     tool: Name | None = None
     decision: Name
     reversibility: Reversibility
@@ -45,6 +51,7 @@ class ProposeAction(Command):
         needed = [draft.visible(id, Claim) for id in dict.fromkeys(self.preconditions)]
         fields: dict[str, Any] = {
             "intent": self.intent,
+            "arguments": self.arguments,
             "tool": self.tool,
             "decision": decision.id,
             "stated_reversibility": self.reversibility,
@@ -86,11 +93,12 @@ def _not_begun(draft: Draft, id: str, deed: str) -> Action:
 
 
 class ApproveAction(Command):
-    ROLE = Role.OWNER
+    ROLE = Role.APPROVER
     DEED = "approve an action"
 
     id: Name
     until: Moment | None = None
+    seen_seq: Annotated[int, Field(ge=0)] | None = None
     reason: Note | None = None
 
     def apply(self, draft: Draft) -> Result:
@@ -98,16 +106,40 @@ class ApproveAction(Command):
         if action.status is ActionStatus.REJECTED:
             raise Conflict(f"The action {self.id!r} was rejected, or missed its deadline. Propose a new one.")
         _require_future(draft, self.until, "end of the approval")
-        if (action.status, action.approved_until) != (ActionStatus.APPROVED, self.until):
-            why = Why("approved", self.reason)
-            advance(
-                draft, action, ActionStatus.APPROVED, why, reviewed_by=draft.key.id, approved_until=self.until
-            )
+        regate(draft, action)
+        grounds = [gate.Objection.parse(ground) for ground in action.grounds]
+        self._require_seen(draft, action, grounds)
+        covered = gate.cover(grounds)
+        is_same = (action.status, action.approved_until) == (ActionStatus.APPROVED, self.until)
+        if not is_same or not set(covered) <= set(action.covered):
+            changes = {"reviewed_by": draft.key.id, "approved_until": self.until, "covered": covered}
+            advance(draft, action, ActionStatus.APPROVED, Why("approved", self.reason), **changes)
         return Result(record=action.id)
+
+    def _require_seen(self, draft: Draft, action: Action, grounds: list[gate.Objection]) -> None:
+        if self.seen_seq is not None and self.seen_seq > draft.head.seq:
+            raise BadInput(f"There is no commit {self.seen_seq} yet: the namespace is at {draft.head.seq}.")
+        for ground, since in zip(grounds, action.arisen, strict=False):
+            if (
+                self.seen_seq is not None
+                and since > self.seen_seq
+                and ground.ground.verdict is not Verdict.ALLOW
+            ):
+                raise Conflict(
+                    f"The action {self.id!r} has had a new ground since commit {self.seen_seq}. Nothing was "
+                    "approved. Read its reasons again, then approve with the new seenSeq."
+                )
+        disputes = draft.all([ground.conflict for ground in grounds if ground.conflict], records.Conflict)
+        sides = draft.all([side for dispute in disputes for side in dispute.at_issue], Claim)
+        if not all(map(draft.sees, sides)):
+            raise Forbidden(
+                f"The action {self.id!r} is held by a dispute with a side that this key can't see, and an "
+                "approval covers only what its approver saw. Use a key with more clearance."
+            )
 
 
 class RejectAction(Command):
-    ROLE = Role.OWNER
+    ROLE = Role.APPROVER
     DEED = "reject an action"
 
     id: Name
@@ -126,9 +158,15 @@ class StartAction(Command):
     DEED = "start an action"
 
     id: Name
+    arguments: Arguments | None = None
 
     def apply(self, draft: Draft) -> Result:
         action = _not_begun(draft, self.id, "started again")
+        if self.arguments not in (None, action.arguments):
+            raise Conflict(
+                f"The action {self.id!r} was proposed with other arguments, and its verdict is for those. "
+                "Propose a new action."
+            )
         regate(draft, action)
         if action.verdict is Verdict.ALLOW:
             advance(draft, action, ActionStatus.STARTED, Why("started"), started_at=draft.now)

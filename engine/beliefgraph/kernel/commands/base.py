@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 from beliefgraph.base.inputs import Input
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Role
+from beliefgraph.kernel.authority import Key
 from beliefgraph.kernel.draft import Draft
 
 
@@ -15,6 +16,8 @@ class Wanted(NamedTuple):
 
     ids: Collection[str] = ()
     identities: Collection[str] = ()
+    # Those whose disputes with wider claims may matter.
+    layers: Collection[Layer] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Command(Input):
     def operation(self) -> str:
         name = type(self).__name__
         return name[0].lower() + name[1:]
+
+    def authorise(self, key: Key) -> None:
+        key.require(self.ROLE, self.DEED)
 
     def wanted(self, layer: Layer) -> Wanted:
         id = getattr(self, "id", None)

@@ -1,0 +1,1 @@
+RETURN {{crossings_past}} AS found

@@ -1,0 +1,1 @@
+RETURN {{crossings_live}} AS found
