@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from beliefgraph.client.actions import AlreadyStarted, Denied, Held
     from beliefgraph.client.asynchronous import AsyncBeliefs
     from beliefgraph.client.beliefs import Beliefs
+    from beliefgraph.client.supposing import Assuming
 
 __all__ = [
     "AlreadyStarted",
+    "Assuming",
     "AsyncBeliefs",
     "BadInput",
     "BeliefGraphError",
@@ -38,6 +40,7 @@ __all__ = [
 
 _HOMES = {
     "AlreadyStarted": "client.actions",
+    "Assuming": "client.supposing",
     "AsyncBeliefs": "client.asynchronous",
     "Beliefs": "client.beliefs",
     "Denied": "client.actions",

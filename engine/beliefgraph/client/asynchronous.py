@@ -124,6 +124,11 @@ class AsyncBeliefs(_Threaded[Beliefs]):
 
     read = _awaitable(Beliefs.read)
     get = _awaitable(Beliefs.get)
+    get_action = _awaitable(Beliefs.get_action)
+    slice = _awaitable(Beliefs.slice)
+    suppose = _awaitable(Beliefs.suppose)
+    compare = _awaitable(Beliefs.compare)
+    report = _awaitable(Beliefs.report)
     list = _awaitable(Beliefs.list)
     snapshot = _awaitable(Beliefs.snapshot)
     graph = _awaitable(Beliefs.graph)

@@ -23,6 +23,7 @@ from beliefgraph.client.results import (
     Explanation,
     Forecast,
     Reading,
+    Report,
     Revision,
     Snapshot,
     Subgraph,
@@ -30,6 +31,7 @@ from beliefgraph.client.results import (
     load,
 )
 from beliefgraph.client.sections import Moves, Trusts
+from beliefgraph.client.supposing import Assuming, Comparison, as_input
 from beliefgraph.features.text.speaker import resolve_speaker
 
 if TYPE_CHECKING:
@@ -238,16 +240,28 @@ class Beliefs:
         triple: tuple[str | None, str | None, str | None] = (None, None, None),
         half_life_seconds: float | None = None,
         sensitivity: str | None = None,
+        excerpt: str | None = None,
+        group: str | None = None,
+        stance: str | None = None,
+        observed_at: datetime | None = None,
+        valid_from: datetime | None = None,
+        valid_until: datetime | None = None,
     ) -> Belief:
         """Stores one belief as it is written or, with `type`, opens a "goal" or a "gap".
 
         With `requires` or `unless` it is a conclusion, and has evidence of its own only if `source` is given.
+        With `stance="CONTRADICTS"` the source speaks against it.
         """
         warrant = {"requires": listed(requires), "unless": listed(unless), "quality": quality}
         derived = bool(warrant["requires"] or warrant["unless"])
-        if derived and source is None and half_life_seconds is not None:
-            raise BadInput("Only evidence ages. Give a source too, or put the half-life on the premises.")
-        evidence = given(source=self._source(source), quality=quality, halfLifeSeconds=half_life_seconds)
+        evidence = given(excerpt=excerpt, group=group, stance=stance, halfLifeSeconds=half_life_seconds)
+        evidence |= given(observedAt=observed_at, validFrom=valid_from, validUntil=valid_until)
+        if derived and source is None and evidence:
+            raise BadInput(
+                "Only evidence ages, or has an excerpt, a group, a stance or dates. "
+                "Give a source too, or put those on the premises."
+            )
+        evidence |= {"source": self._source(source), "quality": quality}
         subject, predicate, value = triple
         claim = given(id=id, text=text, type=type, sensitivity=sensitivity)
         claim |= given(subject=subject, predicate=predicate, value=value)
@@ -379,9 +393,30 @@ class Beliefs:
         rows = (*self._connection.rows("open_conflicts", **asked), *context["conflicts"])
         return load(Reading, context | {"conflicts": [*{row["id"]: row for row in rows}.values()]})
 
-    def get(self, id: str) -> Belief | None:
-        found = self._read("belief", id=id)
+    def get(self, id: str, *, assuming: Assuming | None = None) -> Belief | None:
+        found = self._read("belief", id=id, assuming=as_input(assuming))
         return None if found is None else load(Belief, found)
+
+    def get_action(self, id: str, *, assuming: Assuming | None = None) -> Action | None:
+        found = self._read("action", id=id, assuming=as_input(assuming))
+        return None if found is None else load(Action, found)
+
+    def slice(self, text: str | None = None, *, budget: int = 250, assuming: Assuming | None = None) -> str:
+        """The lines of what holds and bears on `text`, with no guidance."""
+        found = self._read("slice", query=_as_query(text), budget=budget, assuming=as_input(assuming))
+        return str(found["text"])
+
+    def suppose(self, *, holds: Ids = (), fails: Ids = (), without_sources: Ids = ()) -> Comparison:
+        """The real world, `a`, against the one where all of this is so, `b`. Any key may ask."""
+        return self.compare(None, Assuming(holds=holds, fails=fails, without_sources=without_sources))
+
+    def compare(self, a: Assuming | None, b: Assuming | None) -> Comparison:
+        """The beliefs, decisions and actions that differ between two worlds. None is the real one."""
+        return load(Comparison, self._read("compare", a=as_input(a), b=as_input(b)))
+
+    def report(self, id: str) -> Report:
+        """The auditor's page on a decision or an action."""
+        return load(Report, self._read("report", id=id))
 
     def list(
         self,
@@ -394,11 +429,14 @@ class Beliefs:
         holds: bool | None = None,
         closed: bool | None = None,
         limit: int | None = None,
+        assuming: Assuming | None = None,
     ) -> builtins.list[Belief]:
         """Beliefs whether or not they hold: oldest first or, with `text`, the most relevant first."""
         filter = given(text=text, type=type, subject=subject, source=source, holds=holds, closed=closed)
         filter |= given(erased=False, truth=None if truth is None else listed(truth))
-        rows = self._connection.rows("beliefs", limit, scope=self.scope, filter=filter)
+        rows = self._connection.rows(
+            "beliefs", limit, scope=self.scope, filter=filter, assuming=as_input(assuming)
+        )
         return [load(Belief, row) for row in rows]
 
     def snapshot(self) -> Snapshot:
@@ -415,9 +453,9 @@ class Beliefs:
         rows = self._connection.rows("revisions", limit, scope=self.scope, target=id)
         return [load(Revision, row) for row in rows][::-1]
 
-    def why(self, id: str) -> Explanation:
+    def why(self, id: str, *, assuming: Assuming | None = None) -> Explanation:
         """Why a belief holds or doesn't, down to the root cause."""
-        return load(Explanation, self._read("why", id=id))
+        return load(Explanation, self._read("why", id=id, assuming=as_input(assuming)))
 
     def impact(self, id: str) -> Subgraph:
         """The conclusions, decisions and actions that rest on a belief or a source."""

@@ -220,6 +220,17 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Report:
+    """An auditor's page, as Markdown in `text` and as one `html` file. `head` is the chain's at `seq`."""
+
+    seq: int
+    head: str
+    truncated: bool
+    text: str
+    html: str
+
+
+@dataclass(frozen=True)
 class Trust:
     source: str | None
     agent: str | None
