@@ -299,7 +299,7 @@ class Draft:
         """Removes the record's content, the hashes of it, its embedding and its revisions' reasons."""
         self.erased.append(record.id)
         if not record.erased:
-            hashes = {"identity": None, "slot_key": None} if isinstance(record, Claim) else {}
+            hashes = {"identity": None, "slot_key": None, "terms": None} if isinstance(record, Claim) else {}
             blank = defaults(type(record), "content") | hashes
             self.update(record, Why("erased", cause=cause), erased=True, salt=None, **blank)
 

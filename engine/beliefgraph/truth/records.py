@@ -146,6 +146,14 @@ class Observation(Record):
     group: str | None = None
     half_life_seconds: float | None = None
     based_on: tuple[str, ...] = ()
+    # Those of `based_on` that the caller says it rests on, and those that its handles stand for, in order.
+    requires: tuple[str, ...] = ()
+    handles: tuple[str, ...] = ()
+    # For words kept in a user's layer, the thread in which they were said.
+    heard_in: str | None = None
+    utc_offset: int = _part("plain", 0, sparse=True)
+    # The fields by which the records in it are known.
+    key: tuple[str, ...] = content(())
     by_agent: bool = _part("plain", False, sparse=True)
     text: str | None = content()
     fingerprint: str | None = content()
@@ -165,6 +173,11 @@ class Observation(Record):
     progress: float = derived(0.0)
     # The region that its embedding fell in, when it was made or at the latest refit.
     region_id: str | None = derived()
+
+    @property
+    def setting(self) -> Layer:
+        """The layer whose beliefs its words may bear on."""
+        return self.layer._replace(thread=self.heard_in or self.thread)
 
     def edges(self) -> Iterator[Arrow]:
         yield self.id, Edge.FROM, self.source_id
@@ -198,8 +211,10 @@ class Claim(Record):
     # Earlier words that it can't be understood without, such as the question that it answers.
     regarding: str | None = content()
 
-    # When its words were last said.
+    # When its words were last said, how many minutes the speaker's zone was ahead, and whether by a person.
     said_at: datetime | None = state()
+    utc_offset: int = state(0, sparse=True)
+    by_person: bool = state(False, sparse=True)
     truth: Truth = state(Truth.UNSUPPORTED)
     holds: bool = state(False)
     # Level S is undefined. Truth alone doesn't show it, and dependants need it.
@@ -237,6 +252,8 @@ class Claim(Record):
     recency: int = state(0)
 
     identity: str | None = derived()
+    # Parts of its words that the full-text index wouldn't find by itself.
+    terms: str | None = derived()
     slot_key: str | None = derived()
     slot: str | None = derived()
     # Its slot no longer lists it: see `histories`.
