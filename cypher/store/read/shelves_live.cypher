@@ -12,4 +12,4 @@ WITH n LIMIT $limit
 // One row, since the driver spends more on each row than on its content.
 WITH collect([{{record n}}, null]) AS found
 // The head is read after them, and tells whether a commit landed meanwhile.
-{{head}}, found, {{census}} AS census
+{{head}}, found, {{census}} AS census, {{crossings_past}} AS crossings

@@ -13,4 +13,4 @@ WITH place, collect([n, s]) AS shelf ORDER BY place
 UNWIND shelf[..$limits[place]] AS pair
 WITH pair[0] AS n, pair[1] AS s LIMIT $limit
 WITH collect([{{record n}}, {{record s}}]) AS found
-RETURN found, {{census}} AS census
+RETURN found, {{census}} AS census, {{crossings_past}} AS crossings

@@ -116,6 +116,10 @@ def _covered(action: Action, findings: list[Objection]) -> tuple[str, ...]:
     return action.covered or cover(f for f in findings if f.ground is not Ground.DISPUTED)
 
 
+def is_disputed(action: Action) -> bool:
+    return any(ground.startswith(Ground.DISPUTED.name) for ground in action.grounds)
+
+
 def cover(findings: Iterable[Objection]) -> tuple[str, ...]:
     """What an approval that was given in view of `findings` covers."""
     held = (finding.key for finding in findings if finding.ground.verdict is Verdict.HOLD)

@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple
 from pydantic.alias_generators import to_camel
 
 from beliefgraph.base.identity import source_id
-from beliefgraph.base.scope import Layer
+from beliefgraph.base.scope import SPACE, Layer
 from beliefgraph.base.vocabulary import COUNTED_TIERS, Edge, Tier
 from beliefgraph.kernel.authority import Sight
 from beliefgraph.store import codec
@@ -178,14 +178,17 @@ class Catalogue:
     def shelved(self, limits: Mapping[Tier, int], limit: int) -> list[Record]:
         """The most recent records of each tier, up to its own limit, and `limit` in all."""
         parameters = {"tiers": list(limits), "limits": list(limits.values()), "layers": self._layer_keys}
+        narrower = [layer for layer in self._sight.layers or () if layer != SPACE]
+        parameters["crossed"] = [codec.layer_key(self._snapshot.namespace, layer) for layer in narrower]
 
         def read(mode: str) -> Rows:
             cypher = statement(f"read/shelves_{mode}")
             return self._run(cypher, limit=limit, key=self._snapshot.key_id, **parameters)
 
         (row,), live = self._pinned(read, with_head=True)
-        # The census comes along, since a slice needs both.
+        # These come along, since a slice needs all three.
         self._census = row["census"]
+        self._snapshot.keep_crossings(narrower, row["crossings"])
         return self._decoded(row["found"], live)
 
     def census(self, tiers: Collection[Tier]) -> int:

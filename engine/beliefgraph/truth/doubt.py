@@ -94,7 +94,7 @@ class Beneath:
             claim = network.claims[id]
             for conflict in self._conflicts.get(id, ()):
                 if conflict.id not in found:
-                    found[conflict.id] = Found(conflict, _path(came_from, id))
+                    found[conflict.id] = Found(conflict, path_to(came_from, id))
             if claim.holds:
                 ways = _ways(self._program, id)
             else:
@@ -112,7 +112,7 @@ class Beneath:
         )
 
 
-def _path(came_from: dict[str, str | None], end: str) -> tuple[str, ...]:
+def path_to(came_from: dict[str, str | None], end: str) -> tuple[str, ...]:
     path = [end]
     while (previous := came_from[path[-1]]) is not None:
         path.append(previous)

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from beliefgraph.base.vocabulary import Freshness, Truth
-from beliefgraph.truth.records import Claim, Decision, Record
+from beliefgraph.kernel.gate import is_disputed
+from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record
 
 WARNING = "warning"
 _MARKERS = ("unverified", "stale", "disputed")
@@ -38,17 +39,27 @@ def _inert(text: str | None, most: int | None = None) -> str:
     return _SEPARATOR.sub(":", _BRACKETED.sub(_unmark, one_line(text or "", most)))
 
 
-def line(record: Record) -> str:
+def line(record: Record, note: str = "") -> str:
+    """For a side of a dispute, `note` says who speaks for it."""
+    if isinstance(record, Action):
+        state = "is held over a dispute" if is_disputed(record) else "awaits approval"
+        return (
+            f"{WARNING} :: action {_inert(record.id)} {state}: {_inert(record.intent, _WARNING_CHARACTERS)}"
+        )
+    if isinstance(record, Conflict):
+        return f"{WARNING} :: {_inert(note)}"
+    voices = f" ({_inert(note).replace('(', '[').replace(')', ']')})" if note else ""
     if isinstance(record, Decision):
         choice = _inert(record.choice, _WARNING_CHARACTERS)
         return f"{WARNING} :: decision {_inert(record.id)} is undermined: {choice}"
     assert isinstance(record, Claim)
     if not record.holds:
-        return f"{WARNING} :: contested: {_inert(record.text, _WARNING_CHARACTERS)}"
+        state = "disputed" if record.challenging else "contested"
+        return f"{WARNING} :: {state}: {_inert(record.text, _WARNING_CHARACTERS)}{voices}"
     # Only the engine writes lines of the type `warning`.
     kind = (
         "caution" if unicodedata.normalize("NFKC", record.type).casefold().strip() == WARNING else record.type
     )
     applies = (record.truth is Truth.UNVERIFIED, record.freshness is Freshness.STALE, record.disputed)
     markers = "".join(f" ({marker})" for marker, is_so in zip(_MARKERS, applies, strict=True) if is_so)
-    return f"{kind} :: {_inert(record.text)}{markers}"
+    return f"{kind} :: {_inert(record.text)}{voices}{markers}"

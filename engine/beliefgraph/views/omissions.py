@@ -72,7 +72,7 @@ def omissions(reader: Reader, request: SliceRequest, claims: Sequence[Claim]) ->
     outside = [claim for claim in claims if claim.id not in inside]
     eligible = [claim for claim in outside if _filtered(claim, request) is None]
     # With no budget, only repeats and shadowed values drop out, and a repeat leaves its twin behind.
-    unshadowed = set(map(_saying, fill(reader, eligible, _NO_BUDGET, 0).beliefs))
+    unshadowed = set(map(_saying, fill(reader, eligible, SliceRequest(budget=_NO_BUDGET), 0).beliefs))
     relevant = None
     if eligible and request.query and request.query.strip():
         widest = cut(reader, request.model_copy(update={"budget": limits.SLICE_BUDGET}))

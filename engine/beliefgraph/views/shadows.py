@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from beliefgraph.base.identity import predicate_id, slot_key
 from beliefgraph.base.vocabulary import ConflictKind, Edge, RecordClass, Truth
 from beliefgraph.truth.records import Claim, Conflict, Predicate
+from beliefgraph.views.disputes import crossings
 from beliefgraph.views.reader import Reader
 
 
 def shadowed(reader: Reader, claims: Sequence[Claim]) -> set[str]:
     """Those of `claims` that a narrower value hides. A weak one never hides a settled one."""
+    disputed = {side for c in crossings(reader, reader.sight.layers or ()) for side in c.at_issue}
     return {
         wider.id
         for wider, settled in (*_declared(reader, claims), *_inferred(reader, claims))
-        if settled or wider.truth is not Truth.SUPPORTED
+        if (settled or wider.truth is not Truth.SUPPORTED) and wider.id not in disputed
     }
 
 

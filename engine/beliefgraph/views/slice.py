@@ -9,10 +9,11 @@ from pydantic import Field
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.identity import normalised
-from beliefgraph.base.inputs import Input, Note, Term
+from beliefgraph.base.inputs import Input, Name, Note, Term
 from beliefgraph.base.vocabulary import Edge, Tier
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.truth.records import Claim, Decision, Record, Warrant, amended
+from beliefgraph.views import stakes
 from beliefgraph.views.lines import line
 from beliefgraph.views.moments import Rewound, ValidAt
 from beliefgraph.views.reader import Reader, masked
@@ -23,7 +24,7 @@ from beliefgraph.views.tokens import count_tokens
 _SHORTEST_LINE, _USUAL_LINE = 5, 10
 _WARNINGS = 10
 # Warnings after the first may take this much of the budget.
-_WARNING_SHARE = 1 / 3
+_WARNING_SHARE, _DISPUTE_SHARE = 1 / 3, 1 / 2
 _SEARCHED = 40
 # The best matches bring their premises and conclusions with them.
 _NEIGHBOURED = 5
@@ -36,6 +37,7 @@ class SliceRequest(Input):
     budget: Annotated[int, Field(ge=0)] = 250
     supported_only: bool = False
     subjects: Annotated[tuple[Term, ...], Field(max_length=limits.PAGE)] | None = None
+    about: Name | None = None
 
     @property
     def belief_tiers(self) -> list[Tier]:
@@ -67,6 +69,11 @@ def cut(reader: Reader, request: SliceRequest) -> Slice:
         raise LimitExceeded(
             f"A slice's budget is at most {limits.SLICE_BUDGET:,} tokens. Use a list for more."
         )
+    if request.about is not None:
+        if request.subjects is not None or (request.query or "").strip():
+            raise BadInput("A slice takes about, or a query and subjects. Leave out the one or the others.")
+        bearing = stakes.bearing_on(reader, request.about, request.claim_tiers)
+        return fill(reader, bearing, request, sum(isinstance(r, Claim) and r.holds for r in bearing))
     if request.subjects is not None:
         return _about_subjects(reader, request, request.subjects)
     if isinstance(reader.snapshot, ValidAt):
@@ -75,15 +82,17 @@ def cut(reader: Reader, request: SliceRequest) -> Slice:
     catalogue = reader.catalogue
     most, depth = request.budget // _SHORTEST_LINE + 1, request.budget // _USUAL_LINE + 1
     if request.query and request.query.strip():
-        urgent = catalogue.shelved({Tier.UNDERMINED: _WARNINGS, Tier.BLOCKER: most}, most + _WARNINGS)
+        room = {Tier.HELD: stakes.HELD_ACTIONS, Tier.UNDERMINED: _WARNINGS, Tier.BLOCKER: most}
+        urgent = stakes.held_first(catalogue.shelved(room, sum(room.values())), disputed_only=True)
         found = _relevant(reader, Selection(Claim, {"tier": request.claim_tiers}), request.query, depth)
-        return fill(reader, [*urgent, *found], request.budget, catalogue.census(request.belief_tiers))
+        return fill(reader, [*urgent, *found], request, catalogue.census(request.belief_tiers))
 
     tiers = dict.fromkeys((Tier.UNDERMINED, Tier.BLOCKER, *request.claim_tiers))
     while True:
         room = {tier: depth if tier in request.belief_tiers else _WARNINGS for tier in tiers}
-        candidates = catalogue.shelved(room, depth)
-        result = fill(reader, candidates, request.budget, catalogue.census(request.belief_tiers))
+        candidates = catalogue.shelved({Tier.HELD: stakes.HELD_ACTIONS} | room, depth)
+        ranked = stakes.held_first(candidates, disputed_only=False)
+        result = fill(reader, ranked, request, catalogue.census(request.belief_tiers))
         # Repeats, shadowed values and short or long texts can use up the candidates before the budget.
         full = not request.budget or (result.cramped and result.tokens >= request.budget * 0.75)
         if full or len(candidates) < depth or depth >= max(most, limits.PAGE):
@@ -106,7 +115,7 @@ def _about_subjects(reader: Reader, request: SliceRequest, subjects: Sequence[st
         claims += (usable[claim.id] for claim in found if claim.id in usable)
     undermined = reader.catalogue.shelved({Tier.UNDERMINED: limits.PAGE}, limits.PAGE)
     warnings = [d for d in undermined if isinstance(d, Decision) and ids.intersection(d.relies_on)]
-    return fill(reader, [*warnings, *claims], request.budget, eligible)
+    return fill(reader, [*warnings, *claims], request, eligible)
 
 
 def _relevant(reader: Reader, selection: Selection[Claim], query: str, depth: int) -> list[Claim]:
@@ -128,15 +137,17 @@ def _relevant(reader: Reader, selection: Selection[Claim], query: str, depth: in
     ]
 
 
-def fill(reader: Reader, ranked: Sequence[Record], budget: int, eligible: int) -> Slice:
+def fill(reader: Reader, ranked: Sequence[Record], request: SliceRequest, eligible: int) -> Slice:
     """Takes the ranked records in order while they fit. `eligible` beliefs competed for the budget."""
+    budget = request.budget
+    ranked, notes = stakes.arrange(reader, ranked, supported_only=request.supported_only)
     claims = [record for record in ranked if isinstance(record, Claim)]
     hidden = shadowed(reader, claims).union(*(hide(reader, claims) for hide in reader.hiding))
     best: dict[object, Record] = {}
     for record in map(masked, ranked):
         if record.id not in hidden:
             same: object = record.id
-            if isinstance(record, Claim) and not record.erased:
+            if isinstance(record, Claim) and not record.erased and record.id not in notes:
                 same = normalised(record.text or ""), record.subject
             first = best.setdefault(same, record)
             # Of claims that say the same, the most authoritative speaks, in the first one's place.
@@ -152,10 +163,12 @@ def fill(reader: Reader, ranked: Sequence[Record], budget: int, eligible: int) -
         is_warning = not (isinstance(record, Claim) and record.holds)
         room = budget - used - 1
         if is_warning and warned:
-            room = min(room, int(budget * _WARNING_SHARE) - warned)
+            room = min(
+                room, int(budget * (_DISPUTE_SHARE if record.id in notes else _WARNING_SHARE)) - warned
+            )
         if room < _SHORTEST_LINE - 2:
             continue
-        text = line(record)
+        text = line(record, notes.get(record.id, ""))
         # Every word is at least a token, which spares most of the counting once the budget is nearly full.
         if text.count(" ") < room and (cost := count_tokens(text)) <= room:
             chosen.append(record)
@@ -183,7 +196,10 @@ def seen_by(reader: Reader, decisions: Collection[Decision]) -> dict[str, Slice]
             for record in then.get(ids[decision.id], Record).values()
         )
         if decision.id in recorded:
-            text = "\n".join(map(line, records))
+            notes: stakes.Notes = {}
+            if decision.slice_given:
+                records, notes = stakes.as_arranged(reader.at(seq), records, decision.layer)
+            text = "\n".join(line(record, notes.get(record.id, "")) for record in records)
         else:
             records = [record for record in records if isinstance(record, Claim) and record.holds]
             text = "\n".join([_NOT_RECORDED, *map(line, records)])
