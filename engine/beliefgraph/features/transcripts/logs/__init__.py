@@ -12,7 +12,7 @@ for event in TranscriptReader(path, rules).read():
 from beliefgraph.base.masking import mask
 from beliefgraph.features.transcripts.logs.events import Event
 from beliefgraph.features.transcripts.logs.fold import Step, objection_to_command, objection_to_stopping, step
-from beliefgraph.features.transcripts.logs.formats.claude_code import hook_events
+from beliefgraph.features.transcripts.logs.formats.hooks import hook_events
 from beliefgraph.features.transcripts.logs.operations import gated_action
 from beliefgraph.features.transcripts.logs.reading import ReadReport, TranscriptReader, detect_format
 from beliefgraph.features.transcripts.logs.regions import Label

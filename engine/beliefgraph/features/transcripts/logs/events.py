@@ -13,6 +13,9 @@ from beliefgraph.features.transcripts.records import CallStatus, EventKind
 
 UNNAMED_FILES = "*"
 """Stands in `paths` for files that were changed but that the log doesn't name."""
+DISK = "working-tree"
+"""The tool of a notice that files differ on disk. Its `cwd` is the top of their checkout."""
+NOT_LOGGED = "[the output is not in the log]"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,6 +25,7 @@ class Event:
     Attributes:
         key: The same each time that this event is read, from a grown file or from a hook.
         at: When it happened. A time without a zone is taken as UTC.
+        began: When the call began, if other work may have gone on meanwhile.
         text: The message, or the tool's output.
         tool: The tool's name. On an assistant message, the tool that it spoke through, such as `finish`.
         command: The shell command. A poll of a running `process` has none.
@@ -36,6 +40,7 @@ class Event:
     key: str
     kind: EventKind
     at: datetime | None = None
+    began: datetime | None = None
     text: str = ""
     tool: str | None = None
     command: str | None = None
@@ -50,8 +55,9 @@ class Event:
     def __post_init__(self) -> None:
         if not self.key:
             raise BadInput("An event needs a key. Give it one that stays the same when it is sent again.")
-        if self.at is not None and self.at.tzinfo is None:
-            object.__setattr__(self, "at", self.at.replace(tzinfo=UTC))
+        for name, time in (("at", self.at), ("began", self.began)):
+            if time is not None and time.tzinfo is None:
+                object.__setattr__(self, name, time.replace(tzinfo=UTC))
 
     @property
     def is_turn(self) -> bool:

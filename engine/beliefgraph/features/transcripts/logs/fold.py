@@ -18,17 +18,12 @@ from beliefgraph.features.transcripts.logs.speech import (
 )
 from beliefgraph.features.transcripts.logs.state import State
 from beliefgraph.features.transcripts.logs.tally import UNVALIDATED, Change, Tally
-from beliefgraph.features.transcripts.logs.verdicts import Outcome
-from beliefgraph.features.transcripts.logs.work import Work, named
+from beliefgraph.features.transcripts.logs.validation import in_checkout, named, validation_text
+from beliefgraph.features.transcripts.logs.work import Work
 from beliefgraph.features.transcripts.logs.workspace import Effect, effect
 from beliefgraph.features.transcripts.records import BeliefType, CallStatus, EventKind, EventRegion
 
 NUDGE = timedelta(milliseconds=1)
-_DOUBTS = {
-    Outcome.RUNNING: "is still running",
-    Outcome.UNFINISHED: "did not finish",
-    Outcome.UNCLEAR: "gave no readable result",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,19 +62,23 @@ def step(state: State, event: Event, rules: Rules) -> Step:
     return Step(state, replace(event, at=state.at), label, tally.changes(), failed)
 
 
-def objection_to_command(state: State, command: str, rules: Rules) -> str | None:
-    """Why a commit, push or deploy should be put to the user first, if it should."""
+def objection_to_command(state: State, command: str, rules: Rules, cwd: str = "") -> str | None:
+    """Why a commit, push or deploy should be put to the user first. Only its own checkout counts."""
     action = gated_action(command, rules)
     if action is None:
         return None
-    parts = operations(command, state.root, rules)
+    parts = operations(command, cwd or state.root, rules)
     before = parts[: max(index for index, part in enumerate(parts) if part.action)]
-    reasons = [doubt] if (doubt := _unvalidated(state)) else []
+    checkouts = [in_checkout(state, part.command.cwd, rules) for part in parts if part.action]
+    doubts = [validation_text(each, rules) for each in checkouts if each.validation in UNVALIDATED]
+    reasons = list(dict.fromkeys(doubts)) if _unvalidated(state) else []
     writes = [
         write for part in before for write in part.writes if effect(write, state, rules) is Effect.SOURCE
     ]
     if writes:
         reasons.append(f"The same command changes {named([write.path for write in writes])}")
+    elif any(part.rule and part.rule.changes for part in before) and state.changed:
+        reasons.append("The same command first merges, generates or installs, and nothing checks the result")
     held = (state.beliefs.get(f"approval:{each}") for each in dict.fromkeys(part.action for part in parts))
     reasons += [belief.text for belief in held if belief]
     pipeline = state.beliefs.get("pipeline")
@@ -104,7 +103,9 @@ def _apply_result(tally: Tally) -> tuple[Label, bool]:
     work = Work(tally)
     work.apply()
     if work.touched and state.validation:
-        tally.hold("validation", state.validation, _validation_text(state))
+        tally.hold("validation", state.validation, validation_text(state, rules))
+    elif work.touched:
+        tally.end("validation")
     if event.status is CallStatus.REFUSED and (action := gated_action(event.command or "", rules)):
         text = f"The {action} `{brief(event.command or '', 60)}` was refused"
         tally.hold(f"approval:{action}", BeliefType.USER_APPROVAL_PENDING, text)
@@ -114,26 +115,11 @@ def _apply_result(tally: Tally) -> tuple[Label, bool]:
     return label_result(event, work, diagnosing, rules), work.failed
 
 
-def _validation_text(state: State) -> str:
-    files = named(state.changed)
-    latest = {check.verdict.outcome: check for check in state.checks}
-    if failed := latest.get(Outcome.FAILED):
-        return f"`{failed.shown}` failed after the edits to {files}: {failed.verdict.evidence}"
-    for outcome, doubt in _DOUBTS.items():
-        if outcome in latest:
-            return f"The edits to {files} are unchecked: `{latest[outcome].shown}` {doubt}"
-    if not state.checks:
-        return f"No check has run since the edits to {files}"
-    if state.untried:
-        return f"No check has run since {named(state.untried)} was written to test {files}"
-    shown = sorted({f"`{check.shown}`" for check in state.checks[-2:]})
-    return f"{' and '.join(shown)} passed after the edits to {files}"
-
-
 def _hear_user(tally: Tally) -> Label:
     state, reply = tally.state, read_reply(tally.event.text, tally.rules)
     asked, state.asked = state.asked, []
     granted = [*reply.ordered, *(asked if reply.agrees else ())]
+    state.ordered = dict.fromkeys(granted, state.revision)
     # An open question gives way to new instructions, but not to "wait" or "yes, but".
     if not reply.hedges or PROCEED not in asked:
         tally.end(f"approval:{PROCEED}")

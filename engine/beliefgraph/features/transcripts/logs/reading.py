@@ -1,33 +1,48 @@
 """Reads a transcript file of any known format into events, and reads on when it grows."""
 
+import heapq
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
-from beliefgraph.base.decoding import decode
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.json_text import holds_json, parse_json
-from beliefgraph.features.transcripts.logs.events import Event
+from beliefgraph.base.masking import mask
+from beliefgraph.features.transcripts.logs.events import Event, brief
 from beliefgraph.features.transcripts.logs.fold import NUDGE
+from beliefgraph.features.transcripts.logs.formats.aider import Aider
 from beliefgraph.features.transcripts.logs.formats.atif import Atif
 from beliefgraph.features.transcripts.logs.formats.chat import MiniSweAgent, OpenAIChat
 from beliefgraph.features.transcripts.logs.formats.claude_code import ClaudeCode
 from beliefgraph.features.transcripts.logs.formats.codex import Codex
+from beliefgraph.features.transcripts.logs.formats.codex_exec import CodexExec
+from beliefgraph.features.transcripts.logs.formats.gemini import GeminiSession, GeminiStream
+from beliefgraph.features.transcripts.logs.formats.opencode import OpenCode
 from beliefgraph.features.transcripts.logs.formats.openhands import OpenHands
+from beliefgraph.features.transcripts.logs.formats.openhands_sdk import OpenHandsSdk
 from beliefgraph.features.transcripts.logs.formats.otel import OpenTelemetry
+from beliefgraph.features.transcripts.logs.formats.pi import Pi
 from beliefgraph.features.transcripts.logs.formats.recorder import Recorder
 from beliefgraph.features.transcripts.logs.formats.swe_agent import SweAgent
-from beliefgraph.features.transcripts.logs.formats.values import Record, parsed, tables
+from beliefgraph.features.transcripts.logs.formats.unknown import has_calls, has_messages
+from beliefgraph.features.transcripts.logs.formats.values import Record, tables
+from beliefgraph.features.transcripts.logs.layouts import (
+    filled_lines,
+    is_utf8,
+    json_values,
+    opened,
+    version_of,
+)
 from beliefgraph.features.transcripts.logs.output import prepare
 from beliefgraph.features.transcripts.logs.rules import Rules
+from beliefgraph.features.transcripts.records import EventKind
 
-_MARK = b"\xef\xbb\xbf"
 _PROBED_LINES = 50
 _HELD_FOR_TIME = 1000
 
@@ -42,8 +57,10 @@ class _Format(Protocol):
 
 
 _FORMATS: tuple[type[_Format], ...] = (
-    *(ClaudeCode, Codex, Atif, OpenHands, SweAgent, OpenTelemetry, MiniSweAgent, OpenAIChat),
+    *(ClaudeCode, Codex, CodexExec, GeminiSession, GeminiStream, OpenCode, Pi, Aider, Atif),
+    *(OpenHandsSdk, OpenHands, SweAgent, OpenTelemetry, MiniSweAgent, OpenAIChat),
 )
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(slots=True)
@@ -55,6 +72,7 @@ class ReadReport:
         bad_lines: The numbers of lines that aren't JSON.
         cut_off: The file ends in the middle of a record, which will be read once it is whole.
         stray_bytes: Some bytes weren't UTF-8.
+        knows_a_tool: The rules know what one of the `tools` does.
     """
 
     format: str | None = None
@@ -64,6 +82,8 @@ class ReadReport:
     bad_lines: list[int] = field(default_factory=list)
     cut_off: bool = False
     stray_bytes: bool = False
+    tools: set[str] = field(default_factory=set)
+    knows_a_tool: bool = False
 
     def warnings(self) -> list[str]:
         notes = [f"Passed over {what}: {count}." for what, count in self.unrecognised.items()]
@@ -78,26 +98,45 @@ class ReadReport:
             notes.append(
                 "Bytes that aren't UTF-8 were replaced. If letters are lost, save the file as UTF-8."
             )
+        if self.tools and not self.knows_a_tool:
+            notes.append(
+                f"None of its tools ({', '.join(sorted(self.tools)[:5])}) is known to edit, read or run commands. "
+                "If one does, name it under [tools] in .beliefgraph/rules.toml."
+            )
         return notes
 
 
 def detect_format(path: Path) -> str | None:
     """The name of a file's transcript format, judged by content. None if it is some other text."""
-    with _opened(path) as file:
+    with opened(path) as file:
         found, _ = _probe(file)
     return found.name if found else None
 
 
 def refuse_recased(path: Path) -> None:
-    """Names the cause if a file that is of no known kind would be a transcript in lower case."""
-    with _opened(path) as file:
-        lowered = re.sub(rb"(resource|scope)spans", rb"\1_spans", file.read().lower())
+    """Names the cause if a file of no known kind is a transcript in other letters, or an unknown agent's."""
+    with opened(path) as file:
+        lowered = re.sub(rb"(resource|scope)(spans|logs)", rb"\1_\2", file.read().lower())
+        records = _opening(file)
     found, _ = _probe(io.BytesIO(lowered))
     if found:
         raise BadInput(
             f"{path} is like a transcript ({found.name}), but the letter case of its keys or types was "
             "changed. Import it as the agent wrote it."
         )
+    if has_calls(records) or has_messages(records):
+        raise _unknown_agent(path)
+
+
+def _unknown_agent(path: Path) -> BadInput:
+    return BadInput(
+        f"{path} looks like the log of an agent that beliefgraph doesn't know. The known formats are "
+        f"{_names()}. Convert it to one of them, or send its events with recordEvents."
+    )
+
+
+def _names() -> str:
+    return ", ".join(dict.fromkeys(each.name for each in _FORMATS))
 
 
 class TranscriptReader:
@@ -109,11 +148,11 @@ class TranscriptReader:
 
     def __init__(self, path: Path, rules: Rules, follow: bool = False) -> None:
         self.report = ReadReport()
-        self._path, self._rules, self._follow = path, rules, follow
+        self._path, self._rules = path, rules
+        self._main = _Log(path, rules, follow, self.report)
+        self._subagents: dict[Path, _Log] = {}
         self._keys: set[str] = set()
         self._last_time: datetime | None = None
-        self._version: tuple[int, int, int] | None = None
-        self._restart()
 
     def read(self, now: datetime | None = None) -> Iterator[Event]:
         """`now` bounds the times from above, and dates a file that has none."""
@@ -126,13 +165,6 @@ class TranscriptReader:
                 held = []
         yield from self._timed(held, now)
 
-    def _restart(self) -> None:
-        self._recorder = Recorder(self._rules)
-        self._format: _Format | None = None
-        self._offset = self._line = 0
-        self._last_line = b""
-        self.report.bad_lines = []
-
     def _timed(self, events: list[Event], now: datetime) -> Iterator[Event]:
         for index, event in enumerate(events):
             first_known = min(events[-1].at or now, now) - NUDGE * (len(events) - 1 - index)
@@ -141,12 +173,68 @@ class TranscriptReader:
             self._keys.add(event.key)
             self.report.events += 1
             self.report.turns += event.is_turn
+            if event.kind is EventKind.TOOL_RESULT and not self.report.knows_a_tool:
+                self._note_tool(event)
             yield prepare(replace(event, at=self._last_time), self._rules)
 
+    def _note_tool(self, event: Event) -> None:
+        name, tools = event.tool or "", self._rules.tools
+        self.report.tools.add(brief(mask(name), 40))
+        is_known = any(each.fullmatch(name) for each in (tools.edit, tools.remove, tools.read, tools.fetch))
+        self.report.knows_a_tool = is_known or bool(event.command)
+
     def _new_events(self) -> Iterator[Event]:
-        with _opened(self._path) as file:
-            status = self._path.stat()
-            version = (status.st_ino, status.st_size, status.st_mtime_ns)
+        """The log's own events and, in their time's place, what its subagents' tools did."""
+        for file in sorted((_folder_of(self._path) / "subagents").rglob("agent-*.jsonl")):
+            if file not in self._subagents:
+                self._subagents[file] = _Log(file, self._rules, True, ReadReport())
+        streams = [_stamped(self._main.events(), 0)]
+        for number, log in enumerate(self._subagents.values(), start=1):
+            results = (event for event in log.events() if event.kind is not EventKind.ASSISTANT_MESSAGE)
+            # One at a time, as there may be more of them than a process can have open.
+            streams.append(_stamped([replace(e, kind=EventKind.NOTICE) for e in results if e.tool], number))
+        latest: dict[int, datetime] = {}
+        fresh: set[str] = set()
+        for at, stream, event in heapq.merge(*streams, key=lambda each: each[0]):
+            others = (time for other, time in latest.items() if other != stream)
+            if event.began and not any(time > event.began for time in others):
+                event = replace(event, began=None)
+            latest[stream] = at
+            if event.key not in self._keys and event.key not in fresh:
+                fresh.add(event.key)
+                yield event
+
+
+def _folder_of(path: Path) -> Path:
+    """Claude Code keeps a session's other files in a folder of the log's name."""
+    return path.parent / path.stem
+
+
+def _stamped(events: Iterable[Event], stream: int) -> Iterator[tuple[datetime, int, Event]]:
+    at = _NEVER
+    for event in events:
+        at = max(at, event.at or at)
+        yield at, stream, event
+
+
+class _Log:
+    """One file's events. After the file is rewritten, they all come again."""
+
+    def __init__(self, path: Path, rules: Rules, follow: bool, report: ReadReport) -> None:
+        self._path, self._rules, self._follow, self.report = path, rules, follow, report
+        self._version: object = None
+        self._restart()
+
+    def _restart(self) -> None:
+        self._recorder = Recorder(self._rules, _folder_of(self._path))
+        self._format: _Format | None = None
+        self._offset = self._line = 0
+        self._last_line = b""
+        self.report.bad_lines = []
+
+    def events(self) -> Iterator[Event]:
+        with opened(self._path) as file:
+            version = version_of(self._path)
             if version == self._version:
                 return
             for record in self._records(file):
@@ -156,7 +244,7 @@ class TranscriptReader:
                 except RecursionError:
                     self._recorder.skip("records nested too deeply")
                 events, self._recorder.events = self._recorder.events, []
-                yield from (event for event in events if event.key not in self._keys)
+                yield from events
             self._version = version
             self.report.unrecognised = dict(self._recorder.unrecognised)
 
@@ -169,16 +257,17 @@ class TranscriptReader:
             if found is None:
                 self._refuse(file)
                 return
+            self._refuse_lookalike(found, _opening(file) if document is None else document)
             self._format, self.report.format, self.report.cut_off = found(self._recorder), found.name, False
             if document is not None:
                 file.seek(0)
-                self.report.stray_bytes = not _is_utf8(file.read())
+                self.report.stray_bytes = not is_utf8(file.read())
                 yield from document
                 return
         file.seek(self._offset)
         self.report.cut_off = False
         for line in file:
-            values, whole = _values(line)
+            values, whole = json_values(line)
             if not whole and not line.endswith(b"\n"):
                 self.report.cut_off = True
                 return
@@ -186,7 +275,7 @@ class TranscriptReader:
             if not whole:
                 self.report.bad_lines.append(self._line + 1)
             self._line += line.endswith(b"\n")
-            self.report.stray_bytes |= not _is_utf8(line)
+            self.report.stray_bytes |= not is_utf8(line)
             if not all(isinstance(value, dict | list) for value in values):
                 self._recorder.skip("lines that aren't JSON objects")
             yield from _as_records(values)
@@ -194,7 +283,7 @@ class TranscriptReader:
     def _refuse(self, file: BinaryIO) -> None:
         file.seek(0)
         data = file.read()
-        text, (_, whole) = data.decode("utf-8-sig", "replace").rstrip(), _values(data)
+        text, (_, whole) = data.decode("utf-8-sig", "replace").rstrip(), json_values(data)
         if self._follow and (not text or (text.lstrip()[0] in "{[" and not whole)):
             self.report.cut_off = bool(text)
             return
@@ -202,45 +291,23 @@ class TranscriptReader:
             raise BadInput(f"{self._path} is empty. Import it when it is whole, or follow it with --follow.")
         if not whole and holds_json(text):
             parse_json(text, str(self._path))
-        names = ", ".join(each.name for each in _FORMATS)
-        raise BadInput(f"{self._path} is not a transcript in a known format ({names}). Check the file.")
+        records = _opening(file)
+        if has_calls(records) or has_messages(records):
+            raise _unknown_agent(self._path)
+        raise BadInput(f"{self._path} is not a transcript in a known format ({_names()}). Check the file.")
 
-
-def _opened(path: Path) -> BinaryIO:
-    """The file as UTF-8 bytes. A stray byte in a tool's output doesn't make the rest unreadable."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(4)
-        if start.removeprefix(_MARK).lstrip()[:1] in (b"{", b"[", b"") and b"\0" not in start:
-            return path.open("rb")
-        data = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"{path} can't be read: {error.strerror}. Check the path.") from None
-    return io.BytesIO(decode(data, str(path)).encode())
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.isascii() or data.decode("utf-8", "replace").encode() == data
-
-
-def _values(line: bytes) -> tuple[list[Any], bool]:
-    """The JSON values on a line, and whether they are all of it."""
-    line = line.removeprefix(_MARK).strip(b" \t\r\n\0")
-    try:
-        return ([parsed(line)] if line else []), True
-    except ValueError:
-        text, position = line.decode("utf-8", "replace"), 0
-    values: list[Any] = []
-    decoder = json.JSONDecoder(strict=False)
-    while position < len(text):
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError):
-            return values, False
-        values.append(value)
-        while text[position : position + 1].isspace():
-            position += 1
-    return values, True
+    def _refuse_lookalike(self, found: type[_Format], records: list[Record]) -> None:
+        """Many agents write `role` or `message`. One whose calls the reader can't see is another agent."""
+        if found not in (OpenAIChat, ClaudeCode) or not has_calls(records):
+            return
+        trial = Recorder(self._rules)
+        reader = found(trial)
+        with suppress(RecursionError):
+            for record in records:
+                reader.read(record)
+        answered = found is ClaudeCode and any(event.tool for event in trial.events)
+        if not trial.calls and not answered:
+            raise _unknown_agent(self._path)
 
 
 def _as_records(values: list[Any]) -> Iterator[Record]:
@@ -252,32 +319,42 @@ def _as_records(values: list[Any]) -> Iterator[Record]:
             items = tables(value)
             keys = {key for item in items[:3] for key in item}
             name = "steps" if "step_id" in keys else "spans" if keys & {"spanId", "span_id"} else "messages"
-            yield from items if items and not _recognise([{name: value}]) else [{name: value}]
+            is_log = _recognise([{name: value}]) is None or _recognise(items[:_PROBED_LINES]) is GeminiStream
+            yield from items if items and is_log else [{name: value}]
 
 
 def _recognise(records: Iterable[Record]) -> type[_Format] | None:
-    try:
-        return next((each for record in records for each in _FORMATS if each.recognises(record)), None)
-    except RecursionError:
-        return None
+    """A bare `role` is the weakest of marks, so it counts only if no record has a firmer one."""
+    found = None
+    with suppress(RecursionError):
+        for record in records:
+            found = next((each for each in _FORMATS if each.recognises(record)), found)
+            if found not in (None, OpenAIChat):
+                break
+    return found
 
 
 def _probe(file: BinaryIO) -> tuple[type[_Format] | None, list[Record] | None]:
     """The format and, if the file's JSON isn't laid out as JSON Lines, all of its records."""
-    opening = next(_filled_lines(file), b"")
-    _, is_lines = _values(opening)
-    if not is_lines:
-        values, whole = _values(opening + file.read())
-        if whole:
-            records = list(_as_records(values))
-            return _recognise(records), records
-    # In a damaged document, an indented line is an inner part, and no record.
-    lines = (
-        line for line in islice(_filled_lines(file), _PROBED_LINES) if is_lines or not line[:1].isspace()
-    )
-    return _recognise(record for line in lines for record in _as_records(_values(line)[0])), None
+    document = _document(file)
+    return _recognise(_first_lines(file) if document is None else document), document
 
 
-def _filled_lines(file: BinaryIO) -> Iterator[bytes]:
-    file.seek(0)
-    return (line for line in file if line.removeprefix(_MARK).strip())
+def _opening(file: BinaryIO) -> list[Record]:
+    return _document(file) or list(_first_lines(file))
+
+
+def _document(file: BinaryIO) -> list[Record] | None:
+    opening = next(filled_lines(file), b"")
+    if json_values(opening)[1]:
+        return None
+    values, whole = json_values(opening + file.read())
+    return list(_as_records(values)) if whole else None
+
+
+def _first_lines(file: BinaryIO) -> Iterator[Record]:
+    _, is_lines = json_values(next(filled_lines(file), b""))
+    for line in islice(filled_lines(file), _PROBED_LINES):
+        # In a damaged document, an indented line is an inner part, and no record.
+        if is_lines or not line[:1].isspace():
+            yield from _as_records(json_values(line)[0])

@@ -3,7 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 
-from beliefgraph.features.transcripts.logs.events import Event
+from beliefgraph.features.transcripts.logs.events import DISK, Event
 from beliefgraph.features.transcripts.logs.rules import Rules
 from beliefgraph.features.transcripts.logs.work import Work
 from beliefgraph.features.transcripts.records import CallStatus, EventKind, EventRegion
@@ -30,10 +30,14 @@ def label_result(event: Event, work: Work, diagnosing: bool, rules: Rules) -> La
         if writes := [path for path in writes if not path.startswith("/dev/")]:
             rule = part.rule.name if part.rule and part.rule.writes else "shell-write"
             labels.append(_written(writes, rule, part.shown, rules))
+        if part.rule and part.rule.changes:
+            labels.append(Label(EventRegion.EDIT, part.rule.name, part.shown))
         if part.rule and part.rule.region is not EventRegion.UNCLASSIFIED and not part.command.upstream:
             labels.append(Label(part.rule.region, part.rule.name, part.shown))
     tool, tools = event.tool or "", rules.tools
-    if tools.edit.fullmatch(tool) or tools.remove.fullmatch(tool):
+    if tool == DISK and (event.paths or event.removed_paths):
+        labels.append(Label(EventRegion.EDIT, DISK, [*event.paths, *event.removed_paths][0]))
+    elif tools.edit.fullmatch(tool) or tools.remove.fullmatch(tool):
         labels.append(_written(list(event.paths), "tools.edit", tool, rules))
     elif tools.ask.fullmatch(tool):
         labels.append(Label(EventRegion.APPROVAL, "tools.ask", tool))

@@ -22,6 +22,7 @@ _MOST_PIPES_AND_REDIRECTS = 2000
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&", ";": ";"}
 _PLAIN_GROUPS = {"subshell", "compound_statement"}
 _BRANCHES = {"if_statement", "while_statement", "case_statement", "c_style_for_statement", "negated_command"}
+_HOME = re.compile(r"/(?:home|Users)/[^/]+|/root\b")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _HEREDOC = re.compile(
     r"""(?<!<)<<-?[ \t]*(["']?)\\?(\w++)\1([^\n]*+)\n?(.*?)(^\t*\2$|\Z)""", re.DOTALL | re.MULTILINE
@@ -74,11 +75,19 @@ class _Item:
 
 def parse(script: str, within: Command) -> list[Command]:
     """The commands of `script` in order. `within` is its directory, or the `sh -c` that runs it."""
+    return _parsed(script, within)[0]
+
+
+def final_folder(script: str, cwd: str) -> str:
+    return _parsed(script, Command(cwd=cwd))[1]
+
+
+def _parsed(script: str, within: Command) -> tuple[list[Command], str]:
     outline = _HEREDOC.sub(lambda found: f"<{found[3]}" if found[5] else found[0], script)
     if outline.count("|") + outline.count("<") > _MOST_PIPES_AND_REDIRECTS:
         # The part that isn't read may change any file.
         opening = parse(script[:_MOST_PIPES_AND_REDIRECTS], replace(within, decisive=False, final=False))
-        return [*opening, Command(outputs=(UNNAMED_FILES,))]
+        return [*opening, Command(outputs=(UNNAMED_FILES,))], within.cwd
     root = _tree(script)
     if root.has_error and "<<" in script:
         # The grammar trips over some operators after a here-document's marker, but not after a here-string.
@@ -86,12 +95,13 @@ def parse(script: str, within: Command) -> list[Command]:
     if root.has_error:
         within = replace(within, decisive=False)
     commands: list[Command] = []
-    _place(_Flattener().items(root.children, 0), within, set(), commands)
-    return commands
+    return commands, _place(_Flattener().items(root.children, 0), within, set(), commands)
 
 
 def resolve(path: str, cwd: str) -> str:
     path = path.replace("\\", "/")
+    if path.startswith("~/") and (home := _HOME.match(cwd)):
+        path = home[0] + path[1:]
     rooted = path.startswith(("/", "~", "$")) or path[1:3] == ":/"
     whole = path if rooted else posixpath.join(cwd.replace("\\", "/"), path)
     return posixpath.normpath(whole)[-_LONGEST_VALUE:]
@@ -228,7 +238,7 @@ def _place(items: list[_Item], within: Command, options: set[str], commands: lis
     for index in reversed(range(len(operators))):
         backgrounded[index] = operators[index] == "&" or (operators[index] != ";" and backgrounded[index + 1])
 
-    cwd = within.cwd
+    cwd = previous = within.cwd
     for index, pipeline in enumerate(pipelines):
         fallback = index > 0 and operators[index - 1] == "||"
         stops_script = index > last_break or ("errexit" in options and operators[index] == ";")
@@ -254,8 +264,10 @@ def _place(items: list[_Item], within: Command, options: set[str], commands: lis
             if item.group is not None:
                 ended_in = _place(item.group, command, set(options), commands)
                 cwd = ended_in if item.kind == "compound_statement" else cwd
+            elif item.words in (["cd", "-"], ["popd"]):
+                cwd, previous = previous, cwd
             elif item.words[:1] in (["cd"], ["pushd"]):
-                cwd = resolve(item.words[-1] if len(item.words) > 1 else "~", cwd)
+                cwd, previous = resolve(item.words[-1] if len(item.words) > 1 else "~", cwd), cwd
             elif item.words[:1] == ["set"]:
                 _set_options(" ".join(item.words), options)
             elif item.words or item.outputs:

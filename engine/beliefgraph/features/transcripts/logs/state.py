@@ -36,6 +36,28 @@ class Belief:
 
 
 @dataclass(frozen=True, slots=True)
+class Reach:
+    """What a check could cover. An empty field sets no limit.
+
+    Attributes:
+        place: The folder that it worked in.
+        files: The only files that it read.
+        also: The other kinds of check that it ran, as a task such as `make ci` does.
+    """
+
+    place: str = ""
+    languages: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    also: tuple[CheckKind, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    path: str
+    at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Check:
     """The latest run of one check. `words` are the arguments that tell it from others of its `rule`."""
 
@@ -45,6 +67,7 @@ class Check:
     cwd: str
     shown: str
     verdict: RunResult
+    reach: Reach = Reach()
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,16 +97,25 @@ class State:
     revision: int = 0
     changed_at: datetime | None = None
     changed: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Those of `changed` that still lack a pass."""
+    edits: list[Edit] = field(default_factory=list)
+    """The latest changes, one for each revision."""
+    checkouts: list[str] = field(default_factory=list)
     stashed: bool = False
     untried: list[str] = field(default_factory=list)
     written: dict[str, bool] = field(default_factory=dict)
     """The files that the agent wrote lately, and whether each is a script that edits others."""
     checks: list[Check] = field(default_factory=list)
+    owed: list[Check] = field(default_factory=list)
+    """The checks that failed before a change and have not passed since."""
     runs: dict[str, Run] = field(default_factory=dict)
     """By process, or by the path of the log that the command writes."""
     issue: Check | None = None
     failures: dict[str, Failure] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
+    ordered: dict[str, int] = field(default_factory=dict)
+    """The actions that the user's last message called for, and the revision that it was said at."""
     beliefs: dict[str, Belief] = field(default_factory=dict)
     """What holds now, by slot."""
 
@@ -91,11 +123,11 @@ class State:
     def validation(self) -> BeliefType | None:
         """Which of the three validation states holds, or None while no source has changed."""
         outcomes = {check.verdict.outcome for check in self.checks}
-        if not self.revision:
+        if not self.changed:
             return None
         if Outcome.FAILED in outcomes:
             return BeliefType.VALIDATION_FAILED
-        if outcomes == {Outcome.PASSED} and not self.untried:
+        if outcomes == {Outcome.PASSED} and not self.untried and not self.unchecked:
             return BeliefType.VALIDATION_COMPLETE
         return BeliefType.VALIDATION_PENDING
 

@@ -14,6 +14,12 @@ from beliefgraph.features.transcripts.logs.rules import CheckKind, Rules
 from beliefgraph.features.transcripts.records import CallStatus
 
 _KILLED = {124, 129, 130, 137, 141, 143}
+_NOT_FOUND = 127
+_EXPECTING = re.compile(
+    r"(?im)(#|\becho\b).{0,80}\b((should|must|meant to) (fail|error|be re[jf]\w+|exit (with )?(non|[1-9]))"
+    r"|expect(ed|ing|s)?:? (an? |to )?(error|fail\w*|non-?zero|exit (code )?[1-9])|(fail\w*|error\w*) as expected)"
+)
+_TESTING = re.compile(r"(?i)test|spec|check|verif|repro")
 _PASS_THROUGH = {"cat", "tee", "tail", "sort", "uniq", "tr", "nl", "column", "less", "Out-String"}
 _RESHAPING = re.compile(r"cut -c ?1?-\d{3,}|sed (-[Er] )?s\W[^;]*|Select-Object -Last \d+")
 _GREPS = {"grep", "egrep", "rg"}
@@ -29,19 +35,16 @@ class Outcome(StrEnum):
     RUNNING = "RUNNING"
     UNFINISHED = "UNFINISHED"
     UNCLEAR = "UNCLEAR"
-    NO_TESTS = "NO_TESTS"
+    # It found no tests, lacked a program, or was meant to fail: it says nothing of the edits.
+    VOID = "VOID"
 
 
 @dataclass(frozen=True, slots=True)
 class RunResult:
-    """`evidence` is the line that decided it. A check never `started` if a program or path was missing.
-
-    An UNCLEAR verdict has evidence only if some line hints at a failure.
-    """
+    """`evidence` is the line that decided it. An UNCLEAR one has it only if some line hints at a failure."""
 
     outcome: Outcome
     evidence: str = ""
-    started: bool = True
 
 
 def exit_code(result: Event) -> int | None:
@@ -57,7 +60,7 @@ class RunReader:
         self, parts: tuple[Operation, ...], checks: dict[int, CheckKind], result: Event, rules: Rules
     ) -> None:
         self._parts, self._checks, self._result = parts, checks, result
-        self._signs = rules.output
+        self._signs, self._rules = rules.output, rules
         self._code = exit_code(result)
         self._printed = [line.strip() for line in result.text.split("\n")]
         # What the command itself echoes, such as "all tests passed", is not the runner speaking.
@@ -67,15 +70,39 @@ class RunReader:
         self._output = Lines("\n".join(lines))
 
     def verdict(self, index: int) -> RunResult:
+        verdict = self._verdict(index)
+        if verdict.outcome is Outcome.FAILED and self._is_provoked(index):
+            return RunResult(Outcome.VOID, verdict.evidence)
+        return verdict
+
+    def _is_provoked(self, index: int) -> bool:
+        """Whether a program refused, without crashing, input that the agent gave it to see it refused."""
+        part, signs = self._parts[index], self._signs
+        broken = (signs.crashed, signs.failed_test, signs.failed_build, signs.failed_lint)
+        if self._checks[index] != "script" or self._output.first(*broken):
+            return False
+        if _EXPECTING.search(self._result.command or ""):
+            return True
+        # A test script's arguments name its cases.
+        if part.code is not None or _TESTING.search(part.program):
+            return False
+        usage = self._echoed_code(index) and any(line.lower().startswith("usage:") for line in self._printed)
+        return bool(usage) or any(map(self._rules.words.provoking.search, part.args))
+
+    def _verdict(self, index: int) -> RunResult:
         part, kind, signs, output = self._parts[index], self._checks[index], self._signs, self._output
         if self._result.status is CallStatus.RUNNING:
             return RunResult(Outcome.RUNNING)
         code = self._own_code(index)
+        if kind == "test" and (nothing := self._found_no_tests(part)):
+            return RunResult(Outcome.VOID, nothing)
         if failure := self._failure(index, code):
             return self._failed(failure)
         stopped = output.first(signs.cut_short) if code != 0 else None
         if stopped or self._result.status is CallStatus.INTERRUPTED or {code, self._code} & _KILLED:
             return RunResult(Outcome.UNFINISHED, stopped or "")
+        if code is None and output.first(signs.cut_off):
+            return self._unclear()
 
         summary = output.first(signs.passed_all) if kind in ("test", "script") else None
         some = output.first(signs.passed_some) if kind in ("test", "script") else None
@@ -84,7 +111,9 @@ class RunReader:
             some = nothing
         # unittest follows "Ran 0 tests" with "OK".
         if nothing and not some and (summary or "OK") == "OK" and not (code and output.first(signs.trouble)):
-            return RunResult(Outcome.NO_TESTS, nothing)
+            return RunResult(Outcome.VOID, nothing)
+        if code == _NOT_FOUND and not any(output.lines):
+            return RunResult(Outcome.VOID, f"exit code {code}")
         if code:
             return self._failed(output.first(signs.trouble, signs.suspicious) or f"exit code {code}")
         if code is None and (summary or some) and kind == "test" and not self._each_test_run_reported():
@@ -106,6 +135,19 @@ class RunReader:
         if trouble := self._unanswered(index).first(signs.trouble):
             return RunResult(Outcome.UNCLEAR, trouble) if some else self._failed(trouble)
         return self._without_exit_code(part, kind, some)
+
+    def _found_no_tests(self, part: Operation) -> str | None:
+        """Some runners, and the task runners around them, call it an error."""
+        signs, output = self._signs, self._output
+        nothing = output.first(signs.no_tests)
+        if not nothing or len(self._checks) > 1 or self._ends_a_whole_run(part, nothing):
+            return None
+        others = (signs.failed_test, signs.failed_lint, signs.passed_all, signs.passed_some, signs.crashed)
+        # Maven and Gradle fail the build for it.
+        unbuilt = output.first(signs.failed_build) and not nothing.lstrip().startswith(("[ERROR]", ">"))
+        troubled = any(signs.trouble.match(line) and not signs.no_tests.match(line) for line in output.lines)
+        is_jvm = nothing.lstrip().startswith("[ERROR]")
+        return None if output.first(*others) or unbuilt or (troubled and not is_jvm) else nothing
 
     def _unclear(self) -> RunResult:
         return RunResult(Outcome.UNCLEAR, brief(self._output.first(self._signs.suspicious) or "", 140))
@@ -146,8 +188,10 @@ class RunReader:
     def _failed(self, line: str) -> RunResult:
         signs, output = self._signs, self._output
         missing = output.first(signs.never_started)
-        if missing and not output.first(signs.failed_test, signs.failed_build, signs.failed_lint):
-            return RunResult(Outcome.FAILED, brief(missing, 140), started=False)
+        if missing and not output.first(signs.failed_test, signs.failed_build, signs.failed_lint, signs.crashed):
+            # A script of the project's that calls something missing is itself at fault.
+            in_script = re.match(r"\S+\.(ba|z)?sh: (line )?\d+: ", missing)
+            return RunResult(Outcome.FAILED if in_script else Outcome.VOID, brief(missing, 140))
         # These two say that something failed, and the exception says what.
         if line.startswith("Traceback") or signs.failed_run.match(line):
             causes = [each for each in output.lines if signs.trouble.match(each) and each[:9] != "Traceback"]

@@ -5,7 +5,22 @@ import re
 from dataclasses import replace
 from typing import TypeVar
 
-from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, Event, brief, fingerprint
+from beliefgraph.features.transcripts.logs.changes import (
+    follow_checkouts,
+    note_change,
+    overtaken,
+    reported_writes,
+)
+from beliefgraph.features.transcripts.logs.checkouts import apart, learn_checkout, named_checkout
+from beliefgraph.features.transcripts.logs.coverage import (
+    covers,
+    elsewhere,
+    purpose,
+    reach_of,
+    repays,
+    unchecked,
+)
+from beliefgraph.features.transcripts.logs.events import DISK, UNNAMED_FILES, Event, brief, fingerprint
 from beliefgraph.features.transcripts.logs.jobs import follow_job
 from beliefgraph.features.transcripts.logs.operations import Operation, operations
 from beliefgraph.features.transcripts.logs.output import Lines, joined
@@ -13,6 +28,7 @@ from beliefgraph.features.transcripts.logs.rules import CheckKind
 from beliefgraph.features.transcripts.logs.shell import resolve
 from beliefgraph.features.transcripts.logs.state import Check, Failure, Run
 from beliefgraph.features.transcripts.logs.tally import Tally
+from beliefgraph.features.transcripts.logs.validation import named
 from beliefgraph.features.transcripts.logs.verdicts import Outcome, RunReader, RunResult, exit_code
 from beliefgraph.features.transcripts.logs.workspace import (
     COMMIT_HOOK,
@@ -35,13 +51,6 @@ _TROUBLED_WRITE = re.compile(r"(?m)^(sed|cp|mv|rm|patch|tee|error|fatal|apply_pa
 _Value = TypeVar("_Value")
 
 
-def named(paths: list[str]) -> str:
-    """Some files as a belief names them, the latest first."""
-    names = [posixpath.basename(path) if path != UNNAMED_FILES else "several files" for path in paths[::-1]]
-    names = [brief(name, 60) for name in dict.fromkeys(names)]
-    return ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
-
-
 class Work:
     """Applies one result. Afterwards `touched` tells whether it bore on validation."""
 
@@ -57,7 +66,9 @@ class Work:
         event, tools = self._event, self._rules.tools
         if event.status is CallStatus.REFUSED:
             return
-        if event.command:
+        if event.tool == DISK:
+            self._disk()
+        elif event.command:
             self._command(Run(event.command, event.cwd or "", self._state.revision), event, first=True)
         elif event.process in self._state.runs:
             self._resume(event.process or "", from_log=False)
@@ -72,6 +83,18 @@ class Work:
                 key for key in self._state.runs if "." in key and posixpath.basename(key) in named_here
             ]:
                 self._resume(log, from_log=True)
+        if self.touched:
+            self._state.unchecked = unchecked(self._state, self._rules)
+
+    def _disk(self) -> None:
+        """Unnamed files are those that came with another commit."""
+        event, top = self._event, resolve(self._event.cwd or "", "")
+        learn_checkout(self._state, top)
+        for path in event.paths:
+            unnamed = path == UNNAMED_FILES
+            self._write(Write(path if unnamed else resolve(path, top), restores=unnamed), top)
+        for path in event.removed_paths:
+            self._write(Write(resolve(path, top), removes=True), top)
 
     def _file_tool(self) -> None:
         event, tools = self._event, self._rules.tools
@@ -87,7 +110,7 @@ class Work:
         ]
         writes += [Write(resolve(path, event.cwd or ""), removes=True) for path in event.removed_paths]
         for write in writes or [Write(UNNAMED_FILES)]:
-            self._write(write)
+            self._write(write, event.cwd or "")
 
     def _resume(self, key: str, from_log: bool) -> None:
         run, event = self._state.runs[key], self._event
@@ -108,11 +131,16 @@ class Work:
             self._rules.output.passed_all, self._rules.output.passed_build
         )
         whole = run.finished and not any(part.program in ("grep", "rg", "head", "sed") for part in self.parts)
-        for index, kind in kinds.items() if run.revision == self._state.revision else ():
-            verdict = judge.verdict(index)
-            failed = verdict.outcome is Outcome.FAILED and verdict.started
-            if failed or (verdict.outcome is Outcome.PASSED and (concluded or whole)):
-                self._record(as_check(parts[index], kind, verdict, self._rules), current=True)
+        for index, kind in kinds.items():
+            check = self._check(parts[index], kind, judge.verdict(index), self._event)
+            outcome = check.verdict.outcome
+            decided = outcome is Outcome.FAILED or (outcome is Outcome.PASSED and (concluded or whole))
+            if decided and not overtaken(check, run.revision, None, self._state, self._rules):
+                self._record(check, current=True)
+
+    def _check(self, part: Operation, kind: CheckKind, verdict: RunResult, result: Event) -> Check:
+        reach = reach_of(part, kind, Lines(result.text), self._state, self._rules)
+        return as_check(part, kind, verdict, reach, self._rules)
 
     def _kinds(self, parts: tuple[Operation, ...]) -> dict[int, CheckKind]:
         # A command may write a script and run it.
@@ -160,12 +188,13 @@ class Work:
         self.parts = list(parts)
         kinds = self._kinds(parts) or self._crashed_script(parts, result) or self._commit_hook(parts, result)
         judge = RunReader(parts, kinds, result, rules) if kinds else None
-        last_write = max((i for i, part in enumerate(parts) if self._changes_source(part)), default=-1)
         alone = sum(bool(part.writes) for part in parts) <= 1
+        # The command's own changes come in their order, so only those made before it are set against it.
+        before = state.copy()
         for index, part in enumerate(parts):
             if judge and index in kinds:
-                current = index >= last_write and (first or run.revision == state.revision)
-                self._record(as_check(part, kinds[index], judge.verdict(index), rules), current)
+                check = self._check(part, kinds[index], judge.verdict(index), result)
+                self._record(check, not overtaken(check, run.revision, result.began, before, rules))
             if first:
                 self._side_effects(part, result, alone)
             follow_job(self._tally, part, result)
@@ -181,19 +210,27 @@ class Work:
         return any(effect(write, self._state, self._rules) is Effect.SOURCE for write in part.writes)
 
     def _side_effects(self, part: Operation, result: Event, alone: bool) -> None:
+        cwd = part.command.cwd
         if part.rule and part.rule.stash and "No local changes" not in result.text:
+            if part.rule.stash == "pop" and not self._state.stashed and not exit_code(result):
+                self._write(Write(UNNAMED_FILES, restores=True), cwd)
             self._state.stashed = part.rule.stash == "push"
+        self.touched |= follow_checkouts(part, result, self._state, self._rules)
+        if not part.check and self._rules.words.formatting.search(" ".join([part.program, *part.args[:3]])):
+            owed = [check for check in self._state.owed if purpose(check, self._rules) != "format"]
+            self.touched |= owed != self._state.owed
+            self._state.owed = owed
         if part.script and part.rule is None and edits_by_script(part, self._state, self._rules):
-            self._write(Write(UNNAMED_FILES))
+            self._write(Write(UNNAMED_FILES), cwd)
         code = exit_code(result)
         refused = _TROUBLED_WRITE.match(result.text) or self._rules.tools.edit_failed.match(result.text)
         # A write that failed may still have been made in part, unless it was one file and the tool said no.
         if alone and len(part.writes) == 1 and part.command.final and code != 0 and refused:
             return
-        for write in part.writes:
-            self._write(write)
+        for write in (*part.writes, *reported_writes(part, result, self._rules)):
+            self._write(write, cwd)
 
-    def _write(self, write: Write) -> None:
+    def _write(self, write: Write, cwd: str) -> None:
         state, tally = self._state, self._tally
         path, outcome = relative(write.path, state), effect(write, state, self._rules)
         name = posixpath.basename(path)
@@ -213,14 +250,13 @@ class Work:
             self.touched = True
         if outcome is not Effect.SOURCE:
             return
-        earlier = [] if state.validation is BeliefType.VALIDATION_COMPLETE else state.changed
-        state.changed = [*(each for each in earlier[-19:] if each != path), path]
-        state.revision += 1
-        state.changed_at, state.checks, state.stashed = self._event.at, [], False
+        if path == UNNAMED_FILES and apart(cwd, path, state, self._rules):
+            path = relative(resolve(path, cwd), state)
+        note_change(state, path, self._event.at, self._rules)
         self.touched = True
         tally.end("completion")
         tally.excerpt = brief(self._event.command or f"{self._event.tool} {path}", 200)
-        if state.issue:
+        if state.issue and covers(state.issue, path, state, self._rules):
             tally.hold(
                 "fix", BeliefType.FIX_ATTEMPTED, f"{named([path])} was edited to fix `{state.issue.shown}`"
             )
@@ -229,12 +265,16 @@ class Work:
         state, rules, outcome = self._state, self._rules, check.verdict.outcome
         self.checked.append(check)
         self.failed |= outcome is Outcome.FAILED
-        if not current or state.stashed or self._tally.is_late:
+        if not current or state.stashed or self._tally.is_late or self._is_foreign(check):
             return
+        if outcome is Outcome.VOID and rules.output.never_started.match(check.verdict.evidence):
+            self.failed = True
+            self._count(check)
         self.touched = True
         self._tally.excerpt = f"{check.shown}: {check.verdict.evidence or outcome.lower()}"
         if outcome is Outcome.PASSED:
             rest = [each for each in state.checks if not settles(check, each, rules)]
+            state.owed = [each for each in state.owed if not repays(check, each, state, rules)]
             state.untried = []
         else:
             decided = (Outcome.PASSED, Outcome.FAILED)
@@ -244,11 +284,18 @@ class Work:
             rest = [each for each in state.checks if each not in same]
         # When there are too many, passes are forgotten first.
         rest = sorted(rest, key=lambda each: each.verdict.outcome is not Outcome.PASSED)[-_REMEMBERED:]
-        state.checks = _telling(rest if outcome is Outcome.NO_TESTS else [*rest, check])
+        state.checks = _telling(rest if outcome is Outcome.VOID else [*rest, check])
         if outcome is Outcome.FAILED:
             self._failed(check)
         elif outcome is Outcome.PASSED:
             self._passed(check)
+
+    def _is_foreign(self, check: Check) -> bool:
+        """A run in a checkout without changes, as for a baseline. A scratch folder may be trying ours."""
+        state, rules, place = self._state, self._rules, check.reach.place
+        if not state.changed or (rules.files.temporary.match(place) and not named_checkout(place, state, rules)):
+            return False
+        return all(elsewhere(check, path, state, rules) for path in state.changed)
 
     def _failed(self, check: Check) -> None:
         self._state.issue = check
@@ -262,9 +309,8 @@ class Work:
 
         def answered(earlier: Check) -> bool:
             # After a fix, agents often run the failing test by another name.
-            reworded = (
-                earlier.kind == check.kind and earlier not in state.checks and earlier.rule[:5] != "call "
-            )
+            is_open = earlier in state.checks or earlier in state.owed or earlier.rule[:5] == "call "
+            reworded = not is_open and (earlier.kind == check.kind or repays(check, earlier, state, self._rules))
             return reworded or settles(check, earlier, self._rules)
 
         if state.issue and answered(state.issue):

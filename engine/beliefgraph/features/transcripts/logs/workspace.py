@@ -6,15 +6,16 @@ from enum import Enum, auto
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from beliefgraph.features.transcripts.logs.checkouts import named_checkout
 from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, fingerprint
 from beliefgraph.features.transcripts.logs.operations import Operation
 from beliefgraph.features.transcripts.logs.rules import CheckKind, Rules
-from beliefgraph.features.transcripts.logs.state import Check, State
+from beliefgraph.features.transcripts.logs.state import Check, Reach, State
 from beliefgraph.features.transcripts.logs.verdicts import RunResult
 from beliefgraph.features.transcripts.logs.writes import Write
 
 COMMIT_HOOK = "commit-hook"
-_INLINE = "inline-script"
+INLINE = "inline-script"
 _FILTERED_BY_OPERANDS = ("npm", "pnpm", "yarn", "bun", "cargo")
 _PATH_LIKE = re.compile(r"(?!-).*[/.]|tests?$|src$")
 
@@ -32,6 +33,8 @@ def relative(path: str, state: State) -> str:
 
 def effect(write: Write, state: State, rules: Rules) -> Effect:
     files, path = rules.files, relative(write.path, state)
+    if checkout := named_checkout(write.path, state, rules):
+        path = write.path.removeprefix(checkout + "/")
     if write.restores and not state.revision:
         return Effect.NONE
     if path == UNNAMED_FILES:
@@ -87,17 +90,17 @@ def check_kind(part: Operation, state: State, rules: Rules) -> CheckKind | None:
     return "script" if imported & changed and not rules.scripts.inspects.search(part.code) else None
 
 
-def as_check(part: Operation, kind: CheckKind, verdict: RunResult, rules: Rules) -> Check:
+def as_check(part: Operation, kind: CheckKind, verdict: RunResult, reach: Reach, rules: Rules) -> Check:
     cwd = part.command.cwd
     words = [
         arg[:200].removeprefix(cwd + "/") for arg in part.args[:40] if not rules.words.cosmetic.fullmatch(arg)
     ]
     if part.action == "commit" and not part.check:
-        return Check(COMMIT_HOOK, kind, (), "", f"{part.program} commit", verdict)
+        return Check(COMMIT_HOOK, kind, (), "", f"{part.program} commit", verdict, Reach(reach.place))
     if part.code is not None:
-        return Check(_INLINE, kind, (fingerprint(part.code),), "", part.shown, verdict)
+        return Check(INLINE, kind, (fingerprint(part.code),), "", part.shown, verdict, reach)
     rule = part.rule.name if part.rule else "script"
-    return Check(f"{rule} {part.program[:100]}", kind, tuple(words), cwd, part.shown, verdict)
+    return Check(f"{rule} {part.program[:100]}", kind, tuple(words), cwd, part.shown, verdict, reach)
 
 
 def same_check(one: Check, other: Check) -> bool:
@@ -108,9 +111,7 @@ def settles(passed: Check, earlier: Check, rules: Rules) -> bool:
     """Whether a pass answers for an earlier run, by being the same check or a wider one."""
     if same_check(passed, earlier):
         return True
-    if not earlier.verdict.started:
-        return passed.kind == earlier.kind
-    if passed.rule == earlier.rule == _INLINE:
+    if passed.rule == earlier.rule == INLINE:
         # An inline script is rarely run twice: the agent corrects it. A broken assertion stands, though.
         return "assert" not in earlier.verdict.evidence.lower()
     if passed.rule != earlier.rule or passed.kind == "script" or not _same_place(passed, earlier):
@@ -118,8 +119,8 @@ def settles(passed: Check, earlier: Check, rules: Rules) -> bool:
     runs_all = passed.words == ("test",) and passed.rule.split(" ")[-1] in _FILTERED_BY_OPERANDS
     if runs_all and earlier.words[:1] == ("test",) and not any(w.startswith("-") for w in earlier.words):
         return True
-    targets, options, narrowed = _selection(passed, rules)
-    earlier_targets, earlier_options, _ = _selection(earlier, rules)
+    targets, options, narrowed = selection(passed, rules)
+    earlier_targets, earlier_options, _ = selection(earlier, rules)
     covered = bool(earlier_targets) and all(
         any(f"{target}/".startswith(f"{wider}/") or not wider for wider in targets)
         for target in earlier_targets
@@ -134,17 +135,15 @@ def _same_place(one: Check, other: Check) -> bool:
     )
 
 
-def _selection(check: Check, rules: Rules) -> tuple[set[str], set[str], bool]:
-    """The paths that a check names, its other arguments, and whether it picks tests by name."""
-    targets, options, narrowed = set(), set(), False
+def selection(check: Check, rules: Rules) -> tuple[set[str], set[str], list[str]]:
+    """The paths that a check names, its other arguments, and the names that it picks tests by."""
+    targets, options, names = set(), set(), []
     words = iter(check.words)
     for word in words:
         if rules.words.narrowing.fullmatch(word.split("=")[0]):
-            narrowed = True
-            if "=" not in word:
-                next(words, None)
+            names.append(word.partition("=")[2] or next(words, ""))
         elif _PATH_LIKE.match(word):
             targets.add(word.replace("::", "/").removeprefix("./").rstrip("./"))
         else:
             options.add(word)
-    return targets, options, narrowed
+    return targets, options, names

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from beliefgraph.features.transcripts.logs.events import bare_tool
@@ -43,7 +44,7 @@ _EXITS = re.compile(
     re.M,
 )
 _RUNNING = re.compile(
-    r"(?:Process running with session ID|Command (?:is )?running in (?:the )?background with ID:"
+    r"(?:Process running with session ID|Monitor started \(task|Command (?:is )?running in (?:the )?background with ID:"
     r"|Command .{0,100}background\w* \(?(?:with )?ID:) ([\w-]+)"
 )
 _FRAMING = re.compile(
@@ -72,6 +73,7 @@ class Call:
     process: str | None = None
     interrupts: bool = False
     said: str = ""
+    began: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,7 @@ def read_call(name: str, arguments: Any, rules: Rules) -> Call:
     command = first(given, "command", "cmd", "keystrokes", "commands", "script", "code", "input")
     cwd = string(first(given, "workdir", "cwd", "working_directory")) or None
     if tools.shell.fullmatch(tool):
+        cwd = cwd or string(first(given, "dir_path", "directory")) or None
         if isinstance(command, list):
             words = [string(word) for word in command]
             scripted = len(words) == 3 and re.fullmatch(r"-l?c|-Command", words[1])

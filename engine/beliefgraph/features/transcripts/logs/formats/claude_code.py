@@ -1,18 +1,19 @@
-"""Claude Code: its transcripts, and its hook payloads. An event has the same key from either."""
+"""Claude Code: its transcripts, and the results in its hook payloads. An event has the same key from either."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from itertools import count
+from pathlib import PureWindowsPath
 from typing import Any
 
-from beliefgraph.base.errors import BadInput
 from beliefgraph.base.masking import mask
-from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, Event, fingerprint
+from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, fingerprint
 from beliefgraph.features.transcripts.logs.formats.calls import Call, Result, job_report, read_result
 from beliefgraph.features.transcripts.logs.formats.recorder import Recorder
+from beliefgraph.features.transcripts.logs.formats.speakers import speaker
 from beliefgraph.features.transcripts.logs.formats.values import (
     Record,
     first,
@@ -22,7 +23,6 @@ from beliefgraph.features.transcripts.logs.formats.values import (
     text_of,
     time_of,
 )
-from beliefgraph.features.transcripts.logs.output import prepare
 from beliefgraph.features.transcripts.logs.rules import Rules
 from beliefgraph.features.transcripts.records import CallStatus, EventKind
 
@@ -30,6 +30,7 @@ _BOOKKEEPING = {
     *("system", "summary", "attachment", "file-history-snapshot", "queue-operation", "last-prompt", "result"),
     *("mode", "permission-mode", "ai-title", "custom-title", "agent-name", "pr-link", "tag", "progress"),
 }
+_CUT = "<persisted-output>"
 _HARNESS = re.compile(
     r"<(local-command-|bash-(input|stdout|stderr)|system-reminder|ide_|user-prompt-submit-hook)"
     r"|\[Request interrupted|Stop hook feedback|This session is being continued from|Caveat: The messages"
@@ -43,6 +44,9 @@ class ClaudeCode:
         self._recorder = recorder
         self._records: set[str] = set()
         self._said: Counter[str] = Counter()
+        # Where and when the next command starts, as of the record before its result.
+        self._folder: str | None = None
+        self._idle_at: datetime | None = None
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -59,7 +63,7 @@ class ClaudeCode:
         if uuid and identity in self._records:
             return
         self._records.add(identity)
-        recorder.at = time_of(record.get("timestamp"))
+        recorder.at, self._folder = time_of(record.get("timestamp")), recorder.cwd
         recorder.cwd = string(record.get("cwd")) or recorder.cwd
         recorder.session = string(first(record, "sessionId", "session_id")) or recorder.session
         attachment = table(record.get("attachment"))
@@ -77,6 +81,8 @@ class ClaudeCode:
             self._subagent(table(table(record["data"].get("message")).get("message")))
         elif kind not in _BOOKKEEPING:
             recorder.skip(f"records of type {kind or 'none'}")
+        if kind in ("user", "assistant"):
+            self._idle_at = recorder.at
 
     def _user(self, record: Record, content: Any) -> None:
         recorder = self._recorder
@@ -85,10 +91,15 @@ class ClaudeCode:
         for block in results:
             call_id = string(block.get("tool_use_id"))
             call = recorder.take(call_id)
-            result = _result(block.get("content"), call, bool(block.get("is_error")), details, recorder.rules)
-            if table(details.get("toolStats")).get("editFileCount"):
+            output = self._whole_output(block.get("content"), details) if call.command else block.get("content")
+            result = _result(output, call, bool(block.get("is_error")), details, recorder.rules)
+            edited = table(details.get("toolStats")).get("editFileCount")
+            if edited and not self._has_log(string(details.get("agentId"))):
                 # Only the subagent's own transcript names the files, but any edit voids earlier checks.
-                call = Call("edit", paths=(UNNAMED_FILES,))
+                call = Call("edit", cwd=string(details.get("worktreePath")) or None, paths=(UNNAMED_FILES,))
+            elif call.command:
+                # A result's record has the folder that the command ended in.
+                call = replace(call, cwd=call.cwd or self._folder, began=self._idle_at)
             recorder.result(call, result, call_id or None)
         if not results:
             blocks = (
@@ -98,7 +109,26 @@ class ClaudeCode:
             from_user = text and not any(
                 record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSidechain")
             )
-            self._say(EventKind.USER_MESSAGE if from_user else EventKind.NOTICE, text or text_of(content))
+            origin = record.get("origin") or table(record.get("attachment")).get("origin")
+            self._say(EventKind.USER_MESSAGE if from_user else EventKind.NOTICE, text or text_of(content), origin)
+
+    def _whole_output(self, content: Any, details: Record) -> Any:
+        """A long output is saved in the session's folder, and the log has only its start."""
+        text = text_of(content)
+        named = re.search(r"saved to: (.+)", text[:1000]) if _CUT in text[:100] else None
+        path = string(details.get("persistedOutputPath")) or (named[1] if named else "")
+        if not path:
+            return content
+        if folder := self._recorder.folder:
+            home = folder.parent.parent if folder.parent.name == "subagents" else folder
+            with suppress(OSError, ValueError):
+                whole = (home / "tool-results" / PureWindowsPath(path.strip()).name).read_text("utf-8", "replace")
+                return text.partition(_CUT)[0] + whole if _CUT in text else whole
+        return f"{string(details.get('stdout')) or text}\n{_CUT}"
+
+    def _has_log(self, agent: str) -> bool:
+        folder = self._recorder.folder
+        return bool(folder and re.fullmatch(r"[\w-]{1,100}", agent) and (folder / f"subagents/agent-{agent}.jsonl").exists())
 
     def _subagent(self, message: Record) -> None:
         """Only a subagent's edits are taken from progress records: they void the checks made before them."""
@@ -114,49 +144,27 @@ class ClaudeCode:
                 result = read_result(block.get("content"), call, recorder.rules, bool(block.get("is_error")))
                 recorder.result(call, result, call_id, turn=False)
 
-    def _say(self, kind: EventKind, text: str) -> None:
-        _message(self._recorder, kind, text, self._number)
+    def _say(self, kind: EventKind, text: str, origin: object = None) -> None:
+        record_message(self._recorder, kind, text, self._number, origin)
 
     def _number(self, stem: str) -> int:
         self._said[stem] += 1
         return self._said[stem]
 
 
-def hook_events(payload: object, at: datetime, is_stored: Callable[[str], bool], rules: Rules) -> list[Event]:
-    """The events in a hook's payload: a prompt, a tool's result or a last message. Other hooks have none.
-
-    A message has no id in a hook, so its key counts how often the same words were said:
-    `is_stored(key)` tells whether the thread has an event with that key. After an outage, catch up from
-    the transcript before sending a later hook.
-    """
-    fields, recorder = table(payload), Recorder(rules)
-    hook = string(fields.get("hook_event_name"))
-    if not hook:
-        raise BadInput("This is not a Claude Code hook payload: it has no hook_event_name.")
-    recorder.at, recorder.cwd = at, string(fields.get("cwd")) or None
-    recorder.session = string(fields.get("session_id"))
-
-    def number(stem: str) -> int:
-        return next(each for each in count(1) if not is_stored(f"{stem}:{each}"))
-
-    if hook == "UserPromptSubmit":
-        _message(recorder, EventKind.USER_MESSAGE, string(fields.get("prompt")), number)
-    elif hook == "Stop":
-        _message(recorder, EventKind.ASSISTANT_MESSAGE, string(fields.get("last_assistant_message")), number)
-    elif hook in ("PostToolUse", "PostToolUseFailure"):
-        tool = string(fields.get("tool_name"))
-        key = string(fields.get("tool_use_id")) or fingerprint(recorder.session, at, tool)
-        recorder.call(key, tool, fields.get("tool_input"), f"call:{key}")
-        call = recorder.take(key)
-        failed = hook == "PostToolUseFailure"
-        response = fields.get("error" if failed else "tool_response")
-        details = table(response) | ({"interrupted": True} if fields.get("is_interrupt") else {})
-        result = _result(_response_text(response, call, rules), call, failed, details, rules)
-        recorder.result(call, result, key)
-    return [prepare(event, rules) for event in recorder.events]
+def hook_result(fields: Record, call: Call, rules: Rules) -> Result:
+    failed = fields.get("hook_event_name") == "PostToolUseFailure"
+    response = fields.get("error" if failed else "tool_response")
+    details = table(response) | ({"interrupted": True} if fields.get("is_interrupt") else {})
+    text = _response_text(response, call, rules)
+    # Our hook puts the whole output in `stdout`, and takes the path away.
+    cut = f"\n{_CUT}" if details.get("persistedOutputPath") else ""
+    return _result(text + cut, call, failed, details, rules)
 
 
-def _message(recorder: Recorder, kind: EventKind, text: str, number: Callable[[str], int]) -> None:
+def record_message(
+    recorder: Recorder, kind: EventKind, text: str, number: Callable[[str], int], origin: object = None
+) -> None:
     """`number` tells which time this is that the same words were said."""
     text = text.strip()
     if not text:
@@ -172,8 +180,12 @@ def _message(recorder: Recorder, kind: EventKind, text: str, number: Callable[[s
         task, log = re.search(r"<task-id>([\w-]+)", text), re.search(r"<output-file>([^<]+)", text)
         call = Call("task", process=task[1] if task else None)
         # The notice has none of the output, and an empty output would read as a quiet success.
-        report = replace(report, text=report.text or "<persisted-output>", log=log[1] if log else None)
+        report = replace(report, text=report.text or _CUT, log=log[1] if log else None)
         recorder.result(call, report, key, turn=False)
+    elif kind is EventKind.USER_MESSAGE:
+        # The key leaves out who spoke, as a hook may not be told.
+        is_human = (table(origin).get("kind") or origin) in (None, {}, "human")
+        recorder.say(speaker(text) if is_human else EventKind.NOTICE, text, key)
     else:
         recorder.say(kind, text, key)
 
@@ -198,7 +210,7 @@ def _result(content: Any, call: Call, is_error: bool, details: Record, rules: Ru
     if call.command and not is_error:
         # Success is the flag's word alone, so output that looks like an envelope is left as it is.
         started = read_result(text_of(content)[:1000], call, rules)
-        if (task := string(details.get("backgroundTaskId"))) or started.status is CallStatus.RUNNING:
+        if (task := string(first(details, "backgroundTaskId", "taskId"))) or started.status is CallStatus.RUNNING:
             return Result("", CallStatus.RUNNING, process=task or started.process, log=started.log)
         text = re.sub(
             r"\A\(Bash completed with no output\)|\n?Shell cwd was reset to .{0,1000}\Z", "", text_of(content)

@@ -8,6 +8,7 @@ from beliefgraph.base.masking import mask
 from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, fingerprint
 from beliefgraph.features.transcripts.logs.formats.calls import Call, Result, read_result
 from beliefgraph.features.transcripts.logs.formats.recorder import Recorder
+from beliefgraph.features.transcripts.logs.formats.speakers import speaker
 from beliefgraph.features.transcripts.logs.formats.values import (
     Record,
     first,
@@ -31,6 +32,7 @@ _SILENT_ITEMS = {
 _INJECTED = re.compile(
     r"\s*(<[a-z_ ]{4,40}>|# AGENTS\.md instructions|Warning: |Another language model started)"
 )
+_IMAGE = re.compile(r"</?image\b[^>\n]{0,1000}>")
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _SCRIPT_TOKEN = re.compile(rf"tools\.(\w+)\(|(?<!\\)({_STRING})", re.DOTALL)
 _SCRIPT_HEADER = re.compile(
@@ -75,7 +77,10 @@ class Codex:
             if role == "assistant":
                 recorder.say(EventKind.ASSISTANT_MESSAGE, text)
             elif role == "user":
-                recorder.say(EventKind.NOTICE if _INJECTED.match(text) else EventKind.USER_MESSAGE, text)
+                blocks = item["content"] if isinstance(item.get("content"), list) else [text]
+                said = (_IMAGE.sub("", text_of(block)).strip() for block in blocks)
+                own = [each for each in said if each and not _is_injected(each)]
+                recorder.say(EventKind.USER_MESSAGE if own else EventKind.NOTICE, "\n".join(own) if own and _is_injected(text) else text)
         elif kind == "custom_tool_call" and item.get("name") == "exec":
             self._scripts[call_id] = string(item.get("input"))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
@@ -123,6 +128,10 @@ class Codex:
             if result.process is None and call.process is None and call.command:
                 result = replace(result, process=f"cell-{fingerprint(mask(script))}")
             recorder.result(call, result, turn=index == len(calls) - 1)
+
+
+def _is_injected(text: str) -> bool:
+    return bool(_INJECTED.match(text)) or speaker(text) is EventKind.NOTICE
 
 
 def _inferred(

@@ -1,10 +1,11 @@
-"""OpenTelemetry GenAI spans, as OTLP JSON, a Tempo export or a Jaeger one.
+"""OpenTelemetry GenAI spans and log records, as OTLP JSON, an SDK's own, a Tempo export or a Jaeger one.
 
 Each model call repeats the conversation so far, and a tool's result may be both in its own span and in the
 next call's input. So messages are told apart by their text, and results by their call.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from beliefgraph.features.transcripts.logs.events import fingerprint
+from beliefgraph.features.transcripts.logs.formats.otlp import LogRecord, attributes_of, log_records
 from beliefgraph.features.transcripts.logs.formats.recorder import Recorder
 from beliefgraph.features.transcripts.logs.formats.values import (
     Record,
@@ -32,6 +34,8 @@ _ARGUMENTS = re.compile(
     r"(tool\.call\.arguments|tool_call_args|tool[._](arguments|parameters|input)|(entity\.)input|^input\.value)$"
 )
 _RESULT = re.compile(r"(tool\.call\.result|tool[._](response|result|output)|entity\.output|^output\.value)$")
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(system|user|assistant|tool)\.message|choice)")
+_CONTENT = re.compile(r"gen_ai\.((in|out)put\.messages|tool\.name|prompt|completion)")
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -51,14 +55,29 @@ class OpenTelemetry:
         self._recorder = recorder
         self._heard: set[str] = set()
         self._calls: set[str] = set()
+        # How often some words occur in the request being logged, and in the fullest one before it.
+        self._in_request: Counter[str] = Counter()
+        self._in_history: Counter[str] = Counter()
 
     @staticmethod
     def recognises(record: Record) -> bool:
+        logs = list(log_records(record))
+        if logs:
+            return any(key.startswith("gen_ai.") for log in logs for key in (log.name, *log.attributes))
         return next(_spans(record), None) is not None
 
     def read(self, record: Record) -> None:
-        recorder, spans = self._recorder, list(_spans(record))
-        if not spans:
+        recorder, logs = self._recorder, sorted(log_records(record), key=lambda log: log.at or _NEVER)
+        spans = [] if logs and "attributes" in record else list(_spans(record))
+        for log in logs:
+            attributes = log.body | log.attributes
+            if role := _MESSAGE_EVENT.fullmatch(log.name):
+                self._logged(log, role[1] or "choice")
+            elif any(map(_CONTENT.fullmatch, attributes)):
+                spans.append(_Span(log.trace, log.at, log.at, False, attributes))
+            else:
+                recorder.skip("log records without GenAI messages")
+        if not spans and not logs:
             recorder.skip("records without spans")
         moments: list[tuple[datetime | None, str, _Span, list[Record]]] = []
         for span in spans:
@@ -84,6 +103,22 @@ class OpenTelemetry:
             )
             for index, message in enumerate(messages):
                 self._message(message, span.trace, is_news=moment == "output" or index > last_reply)
+
+    def _logged(self, log: LogRecord, role: str) -> None:
+        """One message of a request, which repeats the conversation so far, or the choice that answers it."""
+        recorder = self._recorder
+        recorder.at, recorder.session = log.at, recorder.session or log.trace
+        body = table(log.body.get("message")) or log.body or table(unpacked(log.attributes.get("gen_ai.event.content")))
+        message = body | {"role": role.replace("choice", "assistant"), "tool_call_id": body.get("id")}
+        if role == "choice" and "tool_calls" in log.body:
+            message["tool_calls"] = log.body["tool_calls"]
+        for each in _messages({"gen_ai.input.messages": [message]}, "input"):
+            said = fingerprint(each["role"], each.get("id"), each.get("content"), each.get("arguments"))
+            self._in_request[said] += 1
+            if role == "choice" or self._in_request[said] > self._in_history[said]:
+                self._message(each, f"{log.trace}:{self._in_request[said]}", is_news=True)
+        if role == "choice":
+            self._in_history, self._in_request = self._in_request, Counter()
 
     def _message(self, message: Record, trace: str, is_news: bool) -> None:
         recorder, role, call_id = self._recorder, message["role"], string(message.get("id"))
@@ -148,9 +183,9 @@ def _spans(record: Record) -> Iterator[_Span]:
 
 
 def _span(span: Record) -> _Span:
-    attributes = _attributes(first(span, "attributes", "tags"))
+    attributes = attributes_of(first(span, "attributes", "tags"))
     for event in tables(first(span, "events", "logs")):
-        attributes = _attributes(first(event, "attributes", "fields")) | attributes
+        attributes = attributes_of(first(event, "attributes", "fields")) | attributes
     start = time_of(first(span, "startTimeUnixNano", "startTime", "start_time"))
     end = time_of(first(span, "endTimeUnixNano", "end_time")) or start
     if start and isinstance(span.get("duration"), int) and 0 < span["duration"] < 1e12:
@@ -160,20 +195,6 @@ def _span(span: Record) -> _Span:
     failed = status in (2, "STATUS_CODE_ERROR", "ERROR") or "error.type" in attributes
     trace = string(first(span | table(span.get("context")), "traceId", "traceID", "trace_id"))
     return _Span(trace, start, end, failed, attributes)
-
-
-def _attributes(given: Any) -> Record:
-    return table(given) or {string(pair.get("key")): _value(pair.get("value")) for pair in tables(given)}
-
-
-def _value(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if "arrayValue" in value:
-        return [_value(item) for item in tables(table(value["arrayValue"]).get("values"))]
-    if "kvlistValue" in value:
-        return _attributes(table(value["kvlistValue"]).get("values"))
-    return next(iter(value.values()), None)
 
 
 def _messages(attributes: Record, side: str) -> list[Record]:

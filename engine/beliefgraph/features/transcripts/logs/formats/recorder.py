@@ -2,20 +2,25 @@
 
 from collections import Counter
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from beliefgraph.base.masking import mask
 from beliefgraph.features.transcripts.logs.events import Event, brief, fingerprint
 from beliefgraph.features.transcripts.logs.formats.calls import Call, Result, read_call, read_result
 from beliefgraph.features.transcripts.logs.rules import Rules
+from beliefgraph.features.transcripts.logs.shell import resolve
 from beliefgraph.features.transcripts.records import EventKind
 
 
 class Recorder:
-    """A reader sets `at`, `cwd` and `session` as it learns them, and events take them from here."""
+    """A reader sets `at`, `cwd` and `session` as it learns them, and events take them from here.
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+    `folder` is where the files that belong to the log would be.
+    """
+
+    def __init__(self, rules: Rules, folder: Path | None = None) -> None:
+        self.rules, self.folder = rules, folder
         self.at: datetime | None = None
         self.cwd: str | None = None
         self.session = ""
@@ -24,7 +29,7 @@ class Recorder:
         self.unrecognised: Counter[str] = Counter()
         self._keys: set[str] = set()
         self._chain = ""
-        self._calls = 0
+        self.calls = 0
 
     def skip(self, what: str) -> None:
         what = brief(mask("".join(c for c in what[:200] if c.isprintable())), 60)
@@ -43,8 +48,8 @@ class Recorder:
         self.expect(call_id, call)
 
     def expect(self, call_id: str, call: Call) -> None:
-        self._calls += 1
-        self.waiting[call_id or f"#{self._calls}"] = call
+        self.calls += 1
+        self.waiting[call_id or f"#{self.calls}"] = call
 
     def take(self, call_id: str, name: str = "") -> Call:
         """The call that a result answers: by id or, lacking one, the oldest that waits."""
@@ -62,10 +67,11 @@ class Recorder:
         self.add(
             key,
             kind=EventKind.TOOL_RESULT if turn else EventKind.NOTICE,
+            began=call.began,
             text=result.text,
             tool=call.tool,
             command=call.command,
-            cwd=call.cwd or self.cwd,
+            cwd=resolve(call.cwd, self.cwd) if call.cwd and self.cwd else call.cwd or self.cwd,
             paths=(result.log,) if result.log else call.paths,
             removed_paths=call.removed_paths,
             status=result.status,

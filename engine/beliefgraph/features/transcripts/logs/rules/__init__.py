@@ -65,11 +65,20 @@ class CommandRule(_Table):
     writes: WriteMode | None = None
     stash: Literal["push", "pop"] | None = None
     answers_by_exit: bool = False
+    per_file: bool = False
+    changes: Literal["merge", "generated", "dependencies", "environment"] | None = None
+    manifest: str | None = None
+    changed_on: Pattern | None = None
+    checkout: Literal["add", "remove"] | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.fails_on and not self.check:
-            raise ValueError("fails_on needs check")
+        if (self.fails_on or self.per_file) and not self.check:
+            raise ValueError("fails_on and per_file need check")
+        if (self.manifest or self.changed_on) and self.changes in (None, "merge"):
+            raise ValueError("manifest and changed_on need changes, other than merge")
+        if self.manifest and self.changes == "generated":
+            raise ValueError("a generator has no manifest")
         if self.check and self.region not in (EventRegion.UNCLASSIFIED, EventRegion.VALIDATION):
             raise ValueError("a check is in the validation region: leave region out")
         return self
@@ -84,7 +93,21 @@ class Wrapper(_Table):
     operands: int = Field(default=0, ge=0)
 
 
+class Language(_Table):
+    files: Pattern
+    programs: Pattern
+    shows: Pattern = _compile([])
+    compiled: bool = False
+
+
 class Words(_Table):
+    folder: Pattern
+    umbrella: Pattern
+    suite: Pattern
+    formatting: Pattern
+    fixing: Pattern
+    typing: Pattern
+    provoking: AnyCase
     inert: Pattern
     cosmetic: Pattern
     narrowing: Pattern
@@ -117,6 +140,11 @@ class Files(_Table):
     report: AnyCase
     built: Pattern
     log: Pattern
+    worktree: Pattern
+    harness: AnyCase
+    package: Pattern
+    library: AnyCase
+    artifact: Pattern
 
 
 class Scripts(_Table):
@@ -126,6 +154,7 @@ class Scripts(_Table):
     imports: Pattern
     verifies: Pattern
     inspects: Pattern
+    drives: Pattern
 
 
 class Output(_Table):
@@ -141,6 +170,11 @@ class Output(_Table):
     suspicious: Pattern
     cut_short: Pattern
     truncated: Pattern
+    cut_off: Pattern
+    crashed: Pattern
+    unmoved: Pattern
+    rebased: Pattern
+    ungenerated: Pattern
     no_tests: Pattern
     passed_all: Pattern
     passed_some: Pattern
@@ -183,6 +217,7 @@ class Rules(_Table):
     words: Words
     tools: Tools
     files: Files
+    languages: dict[str, Language]
     scripts: Scripts
     output: Output
     speech: Speech
@@ -223,7 +258,7 @@ def project_rules(folder: Path) -> str:
 @cache
 def _built_in() -> dict[str, Any]:
     tables: dict[str, Any] = {}
-    for name in ("commands", "files", "output", "speech", "tools"):
+    for name in ("commands", "files", "languages", "output", "speech", "tools"):
         tables |= tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
     return tables
 
