@@ -165,4 +165,5 @@ def _other_tests(passed: Check, failed: Check, rules: Rules) -> bool:
 
 
 def _overlap(one: str, other: str) -> bool:
-    return not one or not other or f"/{one}/" in f"/{other}/" or f"/{other}/" in f"/{one}/"
+    pairs = ((one, other), (other, one))
+    return any(not wide or fnmatchcase(f"/{narrow}/", f"*/{wide}/*") for wide, narrow in pairs)

@@ -67,13 +67,30 @@ class RunReader:
         echoes = [_echo_pattern(part) for part in parts if part.program == "echo" and not part.command.muted]
         echoed = re.compile("|".join(echo for echo in echoes[:50] if echo) or "(?!)")
         lines = [line for line in result.text.split("\n") if not echoed.fullmatch(line.strip())]
-        self._output = Lines("\n".join(lines))
+        self._output = self._whole = Lines("\n".join(lines))
 
     def verdict(self, index: int) -> RunResult:
+        self._output = self._before_later_failure(index)
         verdict = self._verdict(index)
         if verdict.outcome is Outcome.FAILED and self._is_provoked(index):
             return RunResult(Outcome.VOID, verdict.evidence)
-        return verdict
+        return RunResult(Outcome.VOID) if verdict.outcome is Outcome.UNCLEAR and self._is_optional(index) else verdict
+
+    def _before_later_failure(self, index: int) -> Lines:
+        """A task runner names the task that failed. If that is a later one, the rest is not this check's."""
+        own = " ".join(self._parts[index].args)
+        later = (arg for other in self._checks if other > index for arg in self._parts[other].args[-1:])
+        tasks = "|".join(re.escape(task) for task in later if task not in own and task[:1].isalpha())
+        for number in self._whole.numbers(self._signs.failed_run, 1) if tasks else ():
+            if re.search(rf"[ \"'\[]({tasks})[:\"'\] ]", self._whole.lines[number]):
+                return Lines("\n".join(self._whole.lines[:number]))
+        return self._whole
+
+    def _is_optional(self, index: int) -> bool:
+        """Whether it was to run only if its program is installed."""
+        part = self._parts[index]
+        asked = (each.args for each in self._parts[:index] if each.program in ("command", "which", "type"))
+        return part.command.conditional and any(part.program in args for args in asked)
 
     def _is_provoked(self, index: int) -> bool:
         """Whether a program refused, without crashing, input that the agent gave it to see it refused."""

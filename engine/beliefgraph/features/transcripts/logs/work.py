@@ -37,6 +37,7 @@ from beliefgraph.features.transcripts.logs.workspace import (
     check_kind,
     edits_by_script,
     effect,
+    is_formatter,
     relative,
     same_check,
     settles,
@@ -167,7 +168,7 @@ class Work:
         )
 
     def _commit_hook(self, parts: tuple[Operation, ...], result: Event) -> dict[int, CheckKind]:
-        """A commit is a check when its hooks fail, and until they pass."""
+        """A commit is a check when its hooks run tests, or fail, and until they pass."""
         commits = [
             index
             for index, part in enumerate(parts)
@@ -180,6 +181,10 @@ class Work:
             signs.failed_lint, signs.failed_test, signs.failed_build
         )
         retries = exit_code(result) == 0 and any(check.rule == COMMIT_HOOK for check in self._state.checks)
+        # A commit's message is printed too, and may quote a test run.
+        tested = Lines(result.text).first(signs.passed_all, signs.passed_some)
+        if tested and exit_code(result) == 0 and tested not in (result.command or "") and parts[-1].action:
+            return {commits[-1]: "test"}
         return {commits[-1]: "lint"} if fails or retries else {}
 
     def _command(self, run: Run, result: Event, first: bool) -> None:
@@ -216,10 +221,8 @@ class Work:
                 self._write(Write(UNNAMED_FILES, restores=True), cwd)
             self._state.stashed = part.rule.stash == "push"
         self.touched |= follow_checkouts(part, result, self._state, self._rules)
-        if not part.check and self._rules.words.formatting.search(" ".join([part.program, *part.args[:3]])):
-            owed = [check for check in self._state.owed if purpose(check, self._rules) != "format"]
-            self.touched |= owed != self._state.owed
-            self._state.owed = owed
+        if is_formatter(part, self._rules):
+            self._formatted(part)
         if part.script and part.rule is None and edits_by_script(part, self._state, self._rules):
             self._write(Write(UNNAMED_FILES), cwd)
         code = exit_code(result)
@@ -229,6 +232,24 @@ class Work:
             return
         for write in (*part.writes, *reported_writes(part, result, self._rules)):
             self._write(write, cwd)
+
+    def _formatted(self, part: Operation) -> None:
+        """A formatter puts right what a check of the formatting found."""
+        state, rules = self._state, self._rules
+        languages = {name for name, each in rules.languages.items() if each.programs.fullmatch(part.program)}
+        mended = [
+            check
+            for check in state.checks + state.owed
+            if check.verdict.outcome is Outcome.FAILED
+            and purpose(check, rules) == "format"
+            and not (languages and check.reach.languages and languages.isdisjoint(check.reach.languages))
+        ]
+        state.checks = [check for check in state.checks if check not in mended]
+        state.owed = [check for check in state.owed if check not in mended]
+        self.touched |= bool(mended)
+        if state.issue in mended:
+            state.issue = None
+            self._tally.end("issue", "fix")
 
     def _write(self, write: Write, cwd: str) -> None:
         state, tally = self._state, self._tally

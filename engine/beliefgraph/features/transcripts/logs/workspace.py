@@ -68,6 +68,10 @@ def edits_by_script(part: Operation, state: State, rules: Rules) -> bool:
     return bool(own) and not looks_like_check and (any(own) or bool(rules.files.rewriter.match(name)))
 
 
+def is_formatter(part: Operation, rules: Rules) -> bool:
+    return bool(part.rule and part.rule.formats)
+
+
 def check_kind(part: Operation, state: State, rules: Rules) -> CheckKind | None:
     if part.rule:
         return part.check
@@ -92,8 +96,11 @@ def check_kind(part: Operation, state: State, rules: Rules) -> CheckKind | None:
 
 def as_check(part: Operation, kind: CheckKind, verdict: RunResult, reach: Reach, rules: Rules) -> Check:
     cwd = part.command.cwd
+    # A linter that also fixes what it can is the same linter.
     words = [
-        arg[:200].removeprefix(cwd + "/") for arg in part.args[:40] if not rules.words.cosmetic.fullmatch(arg)
+        re.sub(r"[:_-]fix$", "", arg[:200].removeprefix(cwd + "/"))
+        for arg in part.args[:40]
+        if not rules.words.cosmetic.fullmatch(arg)
     ]
     if part.action == "commit" and not part.check:
         return Check(COMMIT_HOOK, kind, (), "", f"{part.program} commit", verdict, Reach(reach.place))

@@ -13,10 +13,11 @@ from beliefgraph.features.transcripts.logs.formats.claude_code import hook_resul
 from beliefgraph.features.transcripts.logs.formats.gemini import gemini_result
 from beliefgraph.features.transcripts.logs.formats.recorder import Recorder
 from beliefgraph.features.transcripts.logs.formats.values import Record, first, string, table, tables, text_of
-from beliefgraph.features.transcripts.logs.operations import operations
+from beliefgraph.features.transcripts.logs.operations import Operation, operations
 from beliefgraph.features.transcripts.logs.output import prepare
 from beliefgraph.features.transcripts.logs.rules import Rules
 from beliefgraph.features.transcripts.logs.shell import final_folder, resolve
+from beliefgraph.features.transcripts.logs.workspace import is_formatter
 from beliefgraph.features.transcripts.records import CallStatus, EventKind
 
 _GEMINI_HOOKS = {
@@ -125,23 +126,25 @@ def _with_disk(events: list[Event], tree: Record, at: datetime, rules: Rules) ->
     during = [change for change in changes if result and change.get("during")]
     parts = operations(result.command, result.cwd or "", rules) if result and result.command else ()
     words = " ".join(word for part in parts for word in (part.program, *part.args[:20]))
-    checks = any(part.check or part.script or part.code for part in parts)
+    checks = any(part.check for part in parts) or _writes_then_runs(parts)
     writes = any(write.authored for part in parts for write in part.writes) or any(
         part.rule and (part.rule.changes or part.rule.writes or part.rule.stash) for part in parts
     )
-    formats = rules.words.formatting.search(words) or any(part.action == "commit" for part in parts)
-    if formats and not writes and not any(part.script or part.code for part in parts):
-        during = []
-    elif any(part.check for part in parts) and (writes or rules.words.fixing.search(words)):
-        # The command made them itself, and the rules know in which order.
+    formats = any(is_formatter(part, rules) or part.action == "commit" for part in parts)
+    if checks and (writes or rules.words.fixing.search(words)):
+        # The command made them itself, and its own words tell whether a check came after.
         before, during = before + during, []
-    elif checks and writes:
+    elif formats and not writes:
         during = []
-    elif any(part.check for part in parts):
+    elif checks:
         during = [change for change in during if rules.files.code.search(change["path"])]
     stamp, began = string(tree.get("stamp")), (result and result.began) or at
     opening = [_notice(f"{stamp}:before", top, before, began)] if before or tree.get("first") else []
     return [*opening, *events, *([_notice(f"{stamp}:during", top, during, at)] if during else [])]
+
+
+def _writes_then_runs(parts: tuple[Operation, ...]) -> bool:
+    return any(part.script or part.code for part in parts[1:]) and any(part.writes for part in parts[:-1])
 
 
 def _notice(stamp: str, top: str, changes: list[Record], at: datetime) -> Event:

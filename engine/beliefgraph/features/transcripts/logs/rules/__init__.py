@@ -66,6 +66,7 @@ class CommandRule(_Table):
     stash: Literal["push", "pop"] | None = None
     answers_by_exit: bool = False
     per_file: bool = False
+    formats: bool = False
     changes: Literal["merge", "generated", "dependencies", "environment"] | None = None
     manifest: str | None = None
     changed_on: Pattern | None = None
