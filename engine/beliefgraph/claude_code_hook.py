@@ -1,8 +1,8 @@
-"""The program that Claude Code runs for each hook: `python -I -S claude_code_hook.py CONFIG`.
+"""The program that Claude Code, Codex and Gemini CLI run for each hook: `python -I -S claude_code_hook.py CONFIG`.
 
 It starts anew for every tool call, so it imports little of the standard library and nothing of the package,
 and speaks HTTP itself: `http.client` alone would take a third of its time. Whatever goes wrong, it says so,
-exits with 0, and catches up from the transcript at a later hook.
+exits with 0, and catches up at a later hook: from the disk and, for Claude Code, from the transcript.
 """
 # pathlib and typing are slow to import.
 # ruff: noqa: PTH100, PTH103, PTH108, PTH110, PTH111, PTH118, PTH120, PTH123
@@ -14,20 +14,25 @@ import os
 import re
 import socket
 import sys
+import time
+import zlib
 
 _HOOK = """mutation ClaudeCodeHook($scope: Scope!, $payload: JSON!, $results: [String!], $rules: String) {
-  claudeCodeHook(scope: $scope, payload: $payload, results: $results, rules: $rules) { output behind }
+  claudeCodeHook(scope: $scope, payload: $payload, results: $results, rules: $rules) { output behind checked }
 }"""
 _CONNECT_SECONDS = 2
 _REPLY_SECONDS = 10
 _CATCH_UP_SECONDS = 40
 _MOST_RESULTS = 5_000
+_OUTPUT_END_BYTES = 400_000
+_MOST_OPEN_CALLS = 20
+_READERS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "read_file", "grep_search", "glob", "list_directory"}
 _RESULT = re.compile(rb'"tool_use_id": ?"([\w-]{1,200})"')
 _URL = re.compile(r"(https?)://(\[[^]]+\]|[^:/]+)(?::(\d+))?(.*)")
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, BinaryIO
 
 
 class Trouble(Exception):
@@ -49,6 +54,14 @@ def _write(path: str, text: str) -> None:
         file.write(text)
 
 
+def _saved(path: str) -> "dict[str, Any]":
+    """A hook that was killed may have left half a file."""
+    try:
+        return dict(json.loads(_read(path) or b"{}"))
+    except ValueError:
+        return {}
+
+
 def _local_url(data_dir: str) -> str:
     """A server locks its state file while it lives. A leftover's port may be a stranger's by now."""
     try:
@@ -65,11 +78,11 @@ def _local_url(data_dir: str) -> str:
 def _post(url: str, key: str, request: "dict[str, Any]") -> "dict[str, Any]":
     address = _URL.fullmatch(url)
     if address is None:
-        raise Trouble(f"{url} is no server address (run `beliefgraph install claude-code` again)")
+        raise Trouble(f"{url} is no server address (run `beliefgraph install` again)")
     scheme, host, port, path = address.groups()
     body = json.dumps(request, ensure_ascii=False).encode("utf-8", "replace")
     head = (
-        f"POST {path.rstrip('/').removesuffix('/graphql')}/graphql HTTP/1.0\r\n"
+        f"POST {path.rstrip('/').removesuffix('/graphql')}/graphql HTTP/1.1\r\nConnection: close\r\n"
         f"Host: {host}{f':{port}' if port else ''}\r\nAuthorization: Bearer {key}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
     )
@@ -83,14 +96,46 @@ def _post(url: str, key: str, request: "dict[str, Any]") -> "dict[str, Any]":
         with connection:
             connection.settimeout(_REPLY_SECONDS)
             connection.sendall(head.encode() + body)
-            # A reply to HTTP/1.0 is never chunked, and ends with the connection.
-            reply = json.loads(connection.makefile("rb").read().partition(b"\r\n\r\n")[2])
+            reply = _reply(connection.makefile("rb"))
     except (OSError, ValueError) as error:
         raise Trouble(f"its server at {url} doesn't answer ({error})") from None
     if reply.get("errors"):
         raise Trouble(f"its server refused ({reply['errors'][0]['message'].rstrip('.')})")
     data: dict[str, Any] = reply["data"]
     return data
+
+
+def _reply(stream: "BinaryIO") -> "dict[str, Any]":
+    status, headers = stream.readline().strip(), {}
+    while line := stream.readline().strip().lower():
+        name, _, value = line.partition(b":")
+        headers[name] = value.strip()
+    if b"chunked" in headers.get(b"transfer-encoding", b""):
+        body = b""
+        while size := int(stream.readline().split(b";")[0], 16):
+            body += stream.read(size + 2)[:size]
+    else:
+        body = stream.read(int(headers.get(b"content-length", -1)))
+    reply = json.loads(body) if body.lstrip().startswith(b"{") else {}
+    if not reply.keys() & {"data", "errors"}:
+        raise ValueError(status.decode("ascii", "replace")[:100] or "no reply")
+    return dict(reply)
+
+
+def _with_whole_output(payload: "dict[str, Any]") -> "dict[str, Any]":
+    """Claude Code saves a long output to a file, and passes on only its start."""
+    response = payload.get("tool_response")
+    if not isinstance(response, dict) or not isinstance(response.get("persistedOutputPath"), str):
+        return payload
+    try:
+        with open(response["persistedOutputPath"], "rb") as file:
+            output = file.read(_OUTPUT_END_BYTES)
+            rest = max(file.seek(0, os.SEEK_END) - _OUTPUT_END_BYTES, len(output))
+            file.seek(rest)
+            output += (b"\n<response clipped>\n" if rest > len(output) else b"") + file.read()
+    except OSError:
+        return payload
+    return payload | {"tool_response": response | {"stdout": output.decode("utf-8", "replace"), "persistedOutputPath": None}}
 
 
 def _project_rules(folder: str) -> str | None:
@@ -101,27 +146,82 @@ def _project_rules(folder: str) -> str | None:
 
 
 class Hook:
-    """Two files keep a session's place: how far its transcript has been checked, and whether it is behind."""
+    """Files keep a session's place: how far its transcript is checked, whether it is behind, and what it saw."""
 
     def __init__(self, config_path: str, payload: "dict[str, Any]") -> None:
         self._config = json.loads(_read(config_path) or b"")
-        self._payload = payload
+        self._payload = _with_whole_output(payload)
+        self._agent = self._config.get("agent", "claude-code")
+        self._home = os.path.dirname(config_path)
         self._session = str(payload["session_id"])
         self._cwd = os.path.abspath(payload.get("cwd") or ".")
         self._transcript = os.path.abspath(os.path.expanduser(payload.get("transcript_path") or os.devnull))
         name = re.sub(r"[^\w-]", "_", self._session, flags=re.ASCII)[:200]
         self._offset_file = os.path.join(os.path.dirname(config_path), "sessions", f"{name}.offset")
         self._behind_file = self._offset_file.removesuffix("offset") + "behind"
+        self._seen_file = self._offset_file.removesuffix("offset") + "seen"
 
     def answer(self) -> "dict[str, Any]":
         try:
-            return self._answer()
+            return self._watching()
         except BaseException:
             _write(self._behind_file, "")
             raise
 
-    def _answer(self) -> "dict[str, Any]":
+    def _watching(self) -> "dict[str, Any]":
+        """Hooks run side by side, and take turns here so that each change is reported once."""
         url = self._config["url"] or _local_url(self._config["data_dir"])
+        os.makedirs(os.path.dirname(self._seen_file), mode=0o700, exist_ok=True)
+        with open(self._seen_file, "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            seen = _saved(self._seen_file)
+            top, note = self._look(seen)
+            reply = self._answer(url) if self._agent == "claude-code" else self._ask(url, [])
+            _write(self._seen_file, json.dumps(seen))
+        if top and reply["checked"]:
+            _write(self._checked_file(top), json.dumps(seen["trees"][top]))
+        return {**note, **reply["output"]}
+
+    def _checked_file(self, top: str) -> str:
+        """A checkout as it was when nothing in it was unchecked. A new session starts from there."""
+        return os.path.join(self._home, "checkouts", f"{zlib.crc32(os.fsencode(top)):08x}.json")
+
+    def _look(self, seen: "dict[str, Any]") -> tuple[str | None, dict[str, str]]:
+        """Adds to the payload what has changed on disk, and updates `seen`. Returns the checkout."""
+        payload, now = self._payload, time.time()
+        speaker, call = str(payload.get("agent_id")), str(payload.get("tool_use_id"))
+        folders, calls, trees = (seen.setdefault(name, {}) for name in ("folders", "calls", "trees"))
+        added = payload["beliefgraph"] = {"agent": self._agent, "cwd": folders.get(speaker)}
+        folders[speaker] = self._cwd
+        took = payload.get("duration_ms")
+        since = now - took / 1000 if isinstance(took, int | float) else float("inf")
+        if payload.get("hook_event_name") in ("PreToolUse", "BeforeTool"):
+            seen["calls"] = dict(list(calls.items())[-_MOST_OPEN_CALLS:]) | {call: now}
+        elif payload.get("tool_name") and call in calls:
+            # What had changed before the call was reported then.
+            payload.setdefault("duration_ms", (now - calls.pop(call)) * 1000)
+            since = -1
+        if payload.get("tool_name") in _READERS:
+            return None, {}
+        if TYPE_CHECKING:
+            from beliefgraph.features.transcripts import working_tree
+        else:
+            sys.path.append(os.path.join(os.path.dirname(__file__), "features", "transcripts"))
+            import working_tree
+        top = working_tree.top_of(self._cwd)
+        if top is None:
+            return None, {}
+        is_first = top not in trees
+        try:
+            earlier = _saved(self._checked_file(top)) if is_first else trees[top]
+            trees[top], changes = working_tree.look(top, earlier, is_first, float("inf") if is_first else since)
+        except OSError as error:
+            is_news, seen["blind"] = not seen.get("blind"), True
+            return None, {"systemMessage": f"beliefgraph can't see changes on disk: {error}."} if is_news else {}
+        added["tree"] = {"top": top, "stamp": repr(now), "first": is_first, "changes": changes}
+        return top, {}
+
+    def _answer(self, url: str) -> "dict[str, Any]":
         saved = _read(self._offset_file) or b""
         offset = int(saved) if saved.isdigit() else 0
         lines = (_read(self._transcript, offset) or b"").split(b"\n")[:-1]
@@ -136,7 +236,7 @@ class Hook:
             note = self._catch_up(url, results)
             reply = self._ask(url, [])
         _write(self._offset_file, str(offset + sum(len(line) + 1 for line in lines)))
-        return {**reply["output"], **note}
+        return reply | {"output": reply["output"] | note}
 
     def _ask(self, url: str, results: list[str]) -> "dict[str, Any]":
         variables = {
@@ -183,7 +283,7 @@ def main(config_path: str) -> None:
         output = Hook(config_path, payload).answer()
     except Exception as error:
         reason = error if isinstance(error, Trouble) else f"the hook failed ({type(error).__name__}: {error})"
-        notice = f"beliefgraph is not checking this work: {reason}. It will catch up from the transcript."
+        notice = f"beliefgraph is not checking this work: {reason}. It will catch up at a later hook."
         output = {"systemMessage": notice}
     if output:
         print(json.dumps(output))

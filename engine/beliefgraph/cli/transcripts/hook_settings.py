@@ -1,4 +1,4 @@
-"""Adds beliefgraph's hooks to a Claude Code settings file and takes them out, leaving the rest as it is."""
+"""Adds beliefgraph's hooks to a coding agent's settings file and takes them out, leaving the rest as it is."""
 
 import json
 import shlex
@@ -12,16 +12,25 @@ from beliefgraph.cli import files
 
 _PROGRAM = Path(__file__).resolve().parents[2] / "claude_code_hook.py"
 _MARK = f"beliefgraph/{_PROGRAM.name}"
-# Each hook, and the tools that it is for.
-_HOOKS = {
+_CLAUDE_CODE = {
     "SessionStart": None,
     "UserPromptSubmit": None,
-    "PreToolUse": "Bash|PowerShell",
+    "PreToolUse": "Bash|PowerShell|Monitor",
     "PostToolUse": "*",
     "PostToolUseFailure": "*",
     "Stop": None,
 }
-_TIMEOUT_SECONDS = 60
+_CODEX = {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": "Bash", "PostToolUse": ".*", "Stop": None}
+_GEMINI_CLI = {
+    "SessionStart": None,
+    "BeforeAgent": None,
+    "BeforeTool": "run_shell_command",
+    "AfterTool": ".*",
+    "AfterAgent": None,
+}
+# Each agent's hooks with the tools that they are for, and a minute in the unit of its timeouts.
+_AGENTS = {"claude-code": (_CLAUDE_CODE, 60), "codex": (_CODEX, 60), "gemini-cli": (_GEMINI_CLI, 60_000)}
+_HOOKS = _CLAUDE_CODE | _CODEX | _GEMINI_CLI
 
 Settings = dict[str, Any]
 
@@ -62,13 +71,14 @@ def restore(path: Path, data: bytes) -> None:
         files.replace(path, data)
 
 
-def with_hooks(settings: Settings, config: Path) -> Settings:
+def with_hooks(settings: Settings, config: Path, agent: str) -> Settings:
     # A colleague who shares the settings has no such config. Python's own exit code 2 would block the tool.
     run = shlex.join([sys.executable, "-I", "-S", str(_PROGRAM), str(config)])
     command = f"test -f {shlex.quote(str(config))} || exit 0; {run} || exit 1"
     hooks = dict(without_hooks(settings).get("hooks", {}))
-    for name, matcher in _HOOKS.items():
-        group = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+    matchers, timeout = _AGENTS[agent]
+    for name, matcher in matchers.items():
+        group = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
         hooks[name] = [*hooks.get(name, []), {"matcher": matcher, **group} if matcher else group]
     return settings | {"hooks": hooks}
 

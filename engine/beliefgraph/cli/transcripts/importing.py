@@ -22,28 +22,28 @@ _RETRY_SECONDS = 3
 commands = typer.Typer()
 
 
-def send_transcript(transport: "Transport", path: Path, scope: Mapping[str, str | None]) -> dict[str, Any]:
+def send_transcript(transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool = False) -> dict[str, Any]:
     """Imports a log under the working folder's rules, and tells what came of it."""
     from beliefgraph.cli.transcripts.sending import Sender
 
-    sender = Sender(transport, path, scope, Path.cwd())
+    sender = Sender(transport, path, scope, Path.cwd(), replace=replace)
     return _summary(transport, sender, scope, sender.send_new())
 
 
 def import_transcript(
-    path: Path, scope: Mapping[str, str | None], *, follow: bool, as_json: bool, data_dir: Path | None
+    path: Path, scope: Mapping[str, str | None], *, follow: bool, replace: bool = False, as_json: bool, data_dir: Path | None
 ) -> None:
     with options.connect(data_dir) as transport:
         if follow:
-            _follow(transport, path, scope, as_json)
+            _follow(transport, path, scope, replace, as_json)
         else:
-            _show(send_transcript(transport, path, scope), as_json)
+            _show(send_transcript(transport, path, scope, replace), as_json)
 
 
-def _follow(transport: "Transport", path: Path, scope: Mapping[str, str | None], as_json: bool) -> None:
+def _follow(transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool, as_json: bool) -> None:
     from beliefgraph.cli.transcripts.sending import Sender
 
-    sender = Sender(transport, path, scope, Path.cwd(), follow=True)
+    sender = Sender(transport, path, scope, Path.cwd(), follow=True, replace=replace)
     output.note(f"Following {path}. Ctrl-C ends it.")
     first, down, warned = True, False, set[str]()
     try:
@@ -93,10 +93,7 @@ def _show(summary: dict[str, Any], as_json: bool) -> None:
     for warning in () if as_json else summary["warnings"]:
         output.note(warning)
     if summary["replaced"] and not as_json:
-        output.note(
-            f"This is another log than {summary['replaced']}, whose beliefs have now ended. "
-            "To keep several side by side, give each a --thread."
-        )
+        output.note(f"This log took the place of {summary['replaced']}, whose beliefs have now ended.")
     kind = f" ({summary['format']})" if summary["format"] else ""
     lines = [f"Events added{kind}: {summary['added']:,}, of {summary['events']:,} in all."]
     if summary["turns"]:

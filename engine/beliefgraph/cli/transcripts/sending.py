@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from beliefgraph.base.errors import Conflict
 from beliefgraph.base.transport import Transport
 from beliefgraph.features.transcripts.logs import Event, TranscriptReader, load_rules, project_rules
 
@@ -18,7 +19,7 @@ _KEYS_AT_ONCE = 5_000
 
 
 class Sender:
-    """`project` is the folder whose rules apply."""
+    """`project` is the folder whose rules apply. With `replace`, the log may take another's place."""
 
     def __init__(
         self,
@@ -27,8 +28,10 @@ class Sender:
         scope: Mapping[str, str | None],
         project: Path,
         follow: bool = False,
+        replace: bool = False,
     ) -> None:
         self._transport, self._path, self._scope, self._follow = transport, path, scope, follow
+        self._replace = replace
         self._rules = project_rules(project)
         self.reader = self._new_reader()
         # The source of the transcript that this one took the place of.
@@ -69,6 +72,11 @@ class Sender:
             if not (self.stored([last.key]) or {"missing": True})["missing"]:
                 self._source = stored["source"]
                 return
+            if not self._replace:
+                raise Conflict(
+                    f"This layer holds another log, {stored['source']}. Give this one a --thread of its own, "
+                    "or add --replace to end the other's beliefs. Nothing was stored."
+                )
             self.reader, self.replaced, self._restart = self._new_reader(), stored["source"], True
             events = self.reader.read()
         # Many tools give every log the same file name.

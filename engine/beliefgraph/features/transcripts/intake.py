@@ -1,4 +1,4 @@
-"""Takes a transcript's events through a session: from an import, or from one of Claude Code's hooks."""
+"""Takes a transcript's events through a session: from an import, or from one of a coding agent's hooks."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -28,6 +28,10 @@ from beliefgraph.features.transcripts.logs.formats.calls import read_call
 from beliefgraph.features.transcripts.logs.formats.values import string, table
 from beliefgraph.features.transcripts.logs.recording import Overtaken, RecordEvents
 from beliefgraph.features.transcripts.store import latest_transcripts
+from beliefgraph.features.transcripts.answers import answer
+from beliefgraph.features.transcripts.logs.formats.hooks import hook_agent
+from beliefgraph.features.transcripts.logs.tally import UNVALIDATED
+from beliefgraph.features.transcripts.logs.validation import in_checkout
 from beliefgraph.store.writer import Receipt
 from beliefgraph.truth.records import Claim
 from beliefgraph.views.lines import one_line
@@ -49,6 +53,7 @@ class _Settings(Input):
 class HookReply(NamedTuple):
     output: dict[str, Any]
     behind: bool = False
+    checked: bool | None = None
 
 
 def record_events(
@@ -84,7 +89,7 @@ def answer_hook(
     _Settings.parse(rules=rules, results=results)
     loaded, fields = _rules(session, scope, rules), table(payload)
 
-    def write(continuation: Continuation) -> bool:
+    def write(continuation: Continuation) -> HookReply:
         def is_taken(key: str) -> bool:
             # A message that is the latest event came from the transcript a moment ago, and is this one.
             return bool(continuation.stored([key])) and key != continuation.latest_key()
@@ -92,16 +97,17 @@ def answer_hook(
         events = hook_events(payload, session.engine.clock(), is_taken, loaded)
         keys = [event.key for event in events]
         if set(results).difference(keys, continuation.stored([*results, *keys])):
-            return False
-        source = f"claude-code:{string(fields.get('session_id'))}"[: limits.NAME]
+            return HookReply({}, behind=True)
+        source = f"{hook_agent(fields)}:{string(fields.get('session_id'))}"[: limits.NAME]
         command = continuation.command(events, None if continuation.transcript else source)
-        if command.steps:
-            session.write(scope, command)
-        return True
+        if not command.steps:
+            return HookReply({})
+        session.write(scope, command)
+        here = in_checkout(command.steps[-1].state, string(fields.get("cwd")), loaded)
+        return HookReply({}, checked=here.validation not in UNVALIDATED)
 
-    if not _racing(session, scope, loaded, write):
-        return HookReply({}, behind=True)
-    return HookReply(_answer(session, scope, fields, loaded))
+    reply = _racing(session, scope, loaded, write)
+    return reply if reply.behind else reply._replace(output=answer(session, scope, fields, loaded))
 
 
 def _rules(session: Session, scope: Scope, text: str | None) -> Rules:
@@ -125,43 +131,3 @@ def _racing(session: Session, scope: Scope, rules: Rules, write: Callable[[Conti
                 raise
             # A session keeps to the commit that it first read.
             session = Session(session.engine, session.key)
-
-
-def _answer(session: Session, scope: Scope, fields: dict[str, Any], rules: Rules) -> dict[str, Any]:
-    hook = fields["hook_event_name"]
-    if hook in ("SessionStart", "UserPromptSubmit"):
-        if text := cut(session.read(scope), SliceRequest()).text:
-            context = f"What holds of this work now, according to beliefgraph:\n{text}"
-            return {"hookSpecificOutput": {"hookEventName": hook, "additionalContext": context}}
-    elif hook == "PreToolUse":
-        command = read_call(string(fields.get("tool_name")), fields.get("tool_input"), rules).command or ""
-        action = gated_action(command, rules)
-        if action and (reason := objection_to_command(_believed(session, scope, fields), command, rules)):
-            # With no objection there is no decision: "allow" would skip the user's own permission rules.
-            return {
-                "hookSpecificOutput": {
-                    "hookEventName": hook,
-                    "permissionDecision": "ask",
-                    "permissionDecisionReason": f"beliefgraph asks before this {action}. {one_line(reason)}",
-                }
-            }
-    elif hook == "Stop" and not fields.get("stop_hook_active"):
-        message = string(fields.get("last_assistant_message"))
-        is_done = completion_claim(message, rules)
-        if is_done and (reason := objection_to_stopping(_believed(session, scope, fields), message, rules)):
-            return {
-                "decision": "block",
-                "reason": "The last message says that the work is done, but it is not validated. "
-                f"{one_line(reason)}. A passing check would settle it; so would saying what is unchecked.",
-            }
-    return {}
-
-
-def _believed(session: Session, scope: Scope, fields: dict[str, Any]) -> State:
-    """The transcript's memory, less the beliefs that an operator has since retracted or restricted."""
-    reader = session.read(scope)
-    transcript = latest_transcripts(reader.snapshot, [scope.layer]).get(scope.layer)
-    state = (transcript and remembered(transcript)) or State(root=string(fields.get("cwd")).rstrip("/"))
-    claims = reader.snapshot.get((belief.key for belief in state.beliefs.values()), Claim)
-    gone = {id for id, claim in claims.items() if not claim.holds or claim.access is not Retrieval.NORMAL}
-    return replace(state, beliefs={slot: b for slot, b in state.beliefs.items() if b.key not in gone})

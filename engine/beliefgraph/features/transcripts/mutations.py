@@ -23,6 +23,7 @@ class TranscriptEventInput:
     key: str = described("Names it in its transcript. An event whose key is stored already is passed over.")
     kind: EventKind = described("Who speaks.")
     at: datetime | None = optional("When it happened. Without a zone it is UTC. Missing or ahead, it is now.")
+    began: datetime | None = optional("When the call began. A check says nothing of edits made since.")
     text: str = described("The message, or the tool's output.", default="")
     text_digest: str | None = optional("The SHA-256 of the whole text, if the sender clipped it.")
     tool: str | None = optional("The tool's name. On an assistant message, the tool that it spoke through.")
@@ -62,10 +63,11 @@ class TranscriptDelta:
         return after.record.event_count - sum(transcript.event_count for transcript in before.values())
 
 
-@strawberry.type(description="The answer to one of Claude Code's hooks.")
+@strawberry.type(description="The answer to one of a coding agent's hooks.")
 class HookReply:
     output: JSON = described("What the hook should print. It is empty when there is nothing to say.")
     behind: bool = described("One of `results` is not stored, so nothing was done. Catch up, then ask again.")
+    checked: bool | None = described("No change in the hook's checkout is unchecked. Null if nothing was stored.")
 
 
 @strawberry.type
@@ -94,16 +96,16 @@ class TranscriptMutations:
         )
         return TranscriptDelta(delta=Delta.of(info, receipt))
 
-    @resolver("Stores what one of Claude Code's hooks reports, and gives the hook's output. HARNESS.")
+    @resolver("Stores what a hook of Claude Code, Codex or Gemini CLI reports, and gives its output. HARNESS.")
     def claude_code_hook(
         self,
         info: Info,
         scope: Where,
-        payload: Annotated[JSON, about("The hook's input, as Claude Code gives it.")],
+        payload: Annotated[JSON, about("The hook's input, as the agent gives it.")],
         results: Annotated[
             list[str] | None, about("The tool_use_id of results that should be stored by now.")
         ] = None,
         rules: ProjectRules = None,
     ) -> HookReply:
         reply = transcripts.answer_hook(info.context, scope_of(scope), payload, results or (), rules)
-        return HookReply(output=JSON(reply.output), behind=reply.behind)
+        return HookReply(output=JSON(reply.output), behind=reply.behind, checked=reply.checked)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum, auto
 
 from beliefgraph.base.identity import fingerprint
@@ -83,7 +84,7 @@ class Transcript(Record):
     source_id: str = ""
     turns: int = state(0)
     event_count: int = state(0)
-    # The last event that a caller sent.
+    # The last event that a caller sent, other than a hook's look at the disk.
     latest: str | None = state()
     # The claims that it has begun and not ended.
     holding: tuple[str, ...] = state(())
@@ -108,6 +109,7 @@ class TranscriptEvent(Observation):
     rule: str | None = None
     status: CallStatus = CallStatus.UNKNOWN
     exit_code: int | None = None
+    began: datetime | None = None
     failed: bool = False
     # The transcript's `holding` after this event.
     holding: tuple[str, ...] = ()

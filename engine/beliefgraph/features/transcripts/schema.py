@@ -31,6 +31,7 @@ class TranscriptEvent(Node):
     source: str = described("Its transcript's source.")
     quality: Quality = described("What it counts as.")
     observed_at: datetime = described("When it happened, and always after the event before it.")
+    began: datetime | None = described("When the call began, if other work may have gone on meanwhile.")
     region: EventRegion = described("What kind of work it is.")
     rule: str | None = described("The rule that gave it its region. Null when it is UNCLASSIFIED.")
     matched: str | None = described("What that rule matched.")

@@ -10,6 +10,7 @@ from beliefgraph.base.errors import Conflict
 from beliefgraph.base.identity import source_id
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import ConflictKind, Quality, Role, Stance
+from beliefgraph.features.transcripts.logs.events import DISK
 from beliefgraph.features.transcripts.logs.fold import NUDGE, Step
 from beliefgraph.features.transcripts.logs.state import Belief, State
 from beliefgraph.features.transcripts.logs.tally import Change, ChangeKind, quality_of
@@ -31,6 +32,7 @@ from beliefgraph.truth.records import Claim
 COPIED = (
     "key",
     "kind",
+    "began",
     "text",
     "tool",
     "command",
@@ -83,12 +85,14 @@ class RecordEvents(Command):
             transcript = draft.add(Transcript(id=id, place=place, source=source.name, source_id=source.id))
         scribe = _Scribe(draft, transcript, support)
         events = [scribe.write(step) for step in self.steps]
+        # An import looks for the latest event in the agent's log, which lacks those made here.
+        logged = [event.id for event in events[self.rebuilt :] if event.tool != DISK]
         draft.update(
             transcript,
             Why("events added"),
             turns=events[-1].turn,
             event_count=transcript.event_count + len(events),
-            latest=events[-1].id if len(events) > self.rebuilt else transcript.latest,
+            latest=logged[-1] if logged else transcript.latest,
             holding=events[-1].holding,
             memory=scribe.with_ids(self.steps[-1].state).to_json(),
         )
