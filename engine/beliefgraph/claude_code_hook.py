@@ -26,7 +26,17 @@ _CATCH_UP_SECONDS = 40
 _MOST_RESULTS = 5_000
 _OUTPUT_END_BYTES = 400_000
 _MOST_OPEN_CALLS = 20
-_READERS = {"Read", "Grep", "Glob", "WebFetch", "WebSearch", "read_file", "grep_search", "glob", "list_directory"}
+_READERS = {
+    "Read",
+    "Grep",
+    "Glob",
+    "WebFetch",
+    "WebSearch",
+    "read_file",
+    "grep_search",
+    "glob",
+    "list_directory",
+}
 _RESULT = re.compile(rb'"tool_use_id": ?"([\w-]{1,200})"')
 _URL = re.compile(r"(https?)://(\[[^]]+\]|[^:/]+)(?::(\d+))?(.*)")
 
@@ -135,7 +145,9 @@ def _with_whole_output(payload: "dict[str, Any]") -> "dict[str, Any]":
             output += (b"\n<response clipped>\n" if rest > len(output) else b"") + file.read()
     except OSError:
         return payload
-    return payload | {"tool_response": response | {"stdout": output.decode("utf-8", "replace"), "persistedOutputPath": None}}
+    return payload | {
+        "tool_response": response | {"stdout": output.decode("utf-8", "replace"), "persistedOutputPath": None}
+    }
 
 
 def _project_rules(folder: str) -> str | None:
@@ -214,10 +226,14 @@ class Hook:
         is_first = top not in trees
         try:
             earlier = _saved(self._checked_file(top)) if is_first else trees[top]
-            trees[top], changes = working_tree.look(top, earlier, is_first, float("inf") if is_first else since)
+            trees[top], changes = working_tree.look(
+                top, earlier, is_first, float("inf") if is_first else since
+            )
         except OSError as error:
             is_news, seen["blind"] = not seen.get("blind"), True
-            return None, {"systemMessage": f"beliefgraph can't see changes on disk: {error}."} if is_news else {}
+            return None, {
+                "systemMessage": f"beliefgraph can't see changes on disk: {error}."
+            } if is_news else {}
         added["tree"] = {"top": top, "stamp": repr(now), "first": is_first, "changes": changes}
         return top, {}
 

@@ -1,6 +1,7 @@
 """Builds small transcripts, and folds them."""
 
 import json
+import re
 from dataclasses import replace
 
 from beliefgraph.features.transcripts.logs import (
@@ -30,6 +31,21 @@ def result(tool, text="", **fields):
 
 def edit(path="src/shop/cart.py", text=""):
     return result("Edit", text, paths=(path,), status=CallStatus.OK)
+
+
+def edit_for(command):
+    """An edit in the language that a command checks."""
+    suffixes = {
+        "js": "node",
+        "ts": "npm|npx|pnpm|yarn|bun|turbo|ng",
+        "go": "go|gofmt|golangci-lint",
+        "rs": "cargo",
+        "java": "mvnw?|gradlew|sbt|javac",
+        "c": "gcc|ctest",
+        "ex": "mix",
+    }
+    found = (suffix for suffix, programs in suffixes.items() if re.search(rf"\b({programs})\b", command))
+    return edit(f"src/shop/cart.{next(found, 'py')}")
 
 
 def shell(command, text="", code=0, **fields):

@@ -17,10 +17,10 @@ _SERVERS = "mcpServers"
 _STAMP = "<!-- Written by beliefgraph, which leaves this file alone once it is edited: "
 
 
-def add_server(config: Path, options: Sequence[str] = ()) -> bool:
-    """`options` are those of `beliefgraph mcp`. The entry holds no key."""
+def add_server(config: Path, options: Sequence[str] = (), under: Sequence[str] = ()) -> bool:
+    """`options` are those of `beliefgraph mcp`, and `under` the keys that lead to the servers' section."""
     settings = _settings(config)
-    servers = settings.setdefault(_SERVERS, {})
+    servers = _section(settings, (*under, _SERVERS), config)
     # This interpreter, as the agent's PATH may not have it; -P, as its project may have an `mcp` folder.
     launch = {"type": "stdio", "command": sys.executable, "args": ["-P", "-m", NAME, "mcp", *options]}
     earlier = servers.get(NAME)
@@ -28,17 +28,18 @@ def add_server(config: Path, options: Sequence[str] = ()) -> bool:
     if entry == earlier:
         return False
     servers[NAME] = entry
-    _save(config, json.dumps(settings, indent=2) + "\n")
+    # A file with sections is the user's own, where the agent also keeps its sign-in.
+    _save(config, json.dumps(settings, indent=2) + "\n", 0o600 if under else 0o644)
     return True
 
 
-def remove_server(config: Path) -> bool:
-    settings = _settings(config)
-    if NAME not in settings.get(_SERVERS, {}):
+def remove_server(config: Path, under: Sequence[str] = ()) -> bool:
+    settings, keys = _settings(config), [*under, _SERVERS]
+    if _section(settings, keys, config).pop(NAME, None) is None:
         return False
-    del settings[_SERVERS][NAME]
-    if not settings[_SERVERS]:
-        del settings[_SERVERS]
+    while keys and not _section(settings, keys, config):
+        emptied = keys.pop()
+        del _section(settings, keys, config)[emptied]
     if settings or config.is_symlink():
         _save(config, json.dumps(settings, indent=2) + "\n")
     else:
@@ -104,11 +105,19 @@ def _settings(config: Path) -> dict[str, Any]:
     return settings
 
 
-def _save(file: Path, text: str) -> None:
+def _section(settings: dict[str, Any], keys: Sequence[str], config: Path) -> dict[str, Any]:
+    for key in keys:
+        settings = settings.setdefault(key, {})
+        if not isinstance(settings, dict):
+            raise BadInput(f"In {config}, {key} must be a JSON object. Mend it first.")
+    return settings
+
+
+def _save(file: Path, text: str, new_mode: int = 0o644) -> None:
     """In one step, through any link, and with the permissions that the file had."""
     file = file.resolve()
     with private.writing_to(file.parent):
         file.parent.mkdir(parents=True, exist_ok=True)
-        mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o644
+        mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else new_mode
         private.write(file, text)
         file.chmod(mode)

@@ -9,4 +9,5 @@ def cli(api, monkeypatch, capsys, tmp_path):
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     monkeypatch.setenv("BELIEFGRAPH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "home"))
     return CommandLine(api, monkeypatch, capsys)

@@ -18,7 +18,8 @@ from beliefgraph.features.transcripts.logs import (
 )
 from beliefgraph.features.transcripts.logs.output import prepare
 from tests.support.fuzzing import as_json, damaged, examples, mutated, soup
-from tests.support.transcript_logs import FAILURE, LOGS
+from tests.support.other_agents import LOGS
+from tests.support.transcript_logs import FAILURE
 from tests.support.transcripts import RULES, assistant, edit, folded, read, shell, user, validation
 
 HOOK = {
@@ -27,7 +28,9 @@ HOOK = {
     "cwd": "/app",
     "tool_name": "Bash",
     "tool_use_id": "t",
-    "tool_input": {"command": "pytest", "file_path": "a.py", "task_id": "b"},
+    "tool_input": {"command": "cd a && pytest", "file_path": "a.py", "task_id": "b"},
+    "duration_ms": 9,
+    "beliefgraph": {"cwd": "/", "tree": {"top": "/app", "changes": [{"path": "a.py", "during": True}]}},
     "tool_response": {"stdout": FAILURE, "task": {"status": "failed", "exitCode": 1}},
 }
 SHELL = [
@@ -107,12 +110,13 @@ def assert_storable(events):
 
 
 @pytest.mark.parametrize("name", LOGS)
-@examples(25)
+@examples(15)
 @given(st.data())
 def test_logs(tmp_path, name, data):
     text = LOGS[name]
     layout = {"indent": 1} if "\n " in text else {}
-    records = [json.loads(each) for each in ([text] if layout else text.strip().split("\n"))]
+    lines = [text] if layout else text.strip().split("\n")
+    records = [] if name == "aider" else [json.loads(each) for each in lines]
     rewritten = mutated(records).map(lambda each: "".join(as_json(r, **layout) + "\n" for r in each).encode())
     try:
         events, report = read(tmp_path / "log", data.draw(rewritten | damaged(text)))

@@ -5,77 +5,24 @@ import socket
 import stat
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from beliefgraph import claude_code_hook
 from tests.support.api import Api, Refused
+from tests.support.hooks import EDIT, Session, bash
 from tests.support.recorded import beliefs, holding, validation
 from tests.support.transcript_logs import FAILURE, claude, claude_call
-from tests.support.transcripts import json_lines
 
 SETTINGS = Path(".claude/settings.json")
 THEIRS = (
     '{\n\t"env": {"A": "é"},\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}'
 )
-EDIT = {
-    "tool_name": "Edit",
-    "tool_input": {"file_path": "/app/cart.py", "old_string": "a", "new_string": "b"},
-}
-
-
-def bash(command):
-    return {"tool_name": "Bash", "tool_input": {"command": command, "description": "Run it"}}
 
 
 def files():
     return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
-
-
-class Session:
-    """Runs the commands that `install` wrote, with the documented payloads."""
-
-    def __init__(self, cli, api):
-        self.config = Path(cli.json("install", "claude-code")["keyFile"])
-        self.api = api.within(thread="s")
-        self.transcript = Path("../s.jsonl").resolve()
-        assert self("SessionStart", source="startup") == {}
-
-    def __call__(self, name, **fields):
-        (hook,) = json.loads(SETTINGS.read_text())["hooks"][name][-1]["hooks"]
-        common = {"session_id": "s", "transcript_path": str(self.transcript), "cwd": str(Path.cwd())}
-        payload = json.dumps({**common, "permission_mode": "default", "hook_event_name": name, **fields})
-        done = subprocess.run(
-            hook["command"], shell=True, input=payload, capture_output=True, text=True, env={}
-        )
-        assert (done.returncode, done.stderr) == (0, "")
-        return json.loads(done.stdout or "{}")
-
-    def edit(self, id):
-        return self("PostToolUse", **EDIT, tool_use_id=id, tool_response={"filePath": "/app/cart.py"})
-
-    def run(self, id, command, stdout):
-        response = {"stdout": stdout, "stderr": "", "interrupted": False, "isImage": False}
-        return self("PostToolUse", **bash(command), tool_use_id=id, tool_response=response, duration_ms=9)
-
-    def before(self, command):
-        return self("PreToolUse", **bash(command), tool_use_id="next")
-
-    def stop(self, message, again=False):
-        return self("Stop", stop_hook_active=again, last_assistant_message=message)
-
-    def log(self, *records):
-        with self.transcript.open("a") as file:
-            file.write(json_lines(records))
-
-    @contextmanager
-    def configured(self, **changes):
-        saved = self.config.read_text()
-        self.config.write_text(json.dumps(json.loads(saved) | changes))
-        yield
-        self.config.write_text(saved)
 
 
 @pytest.fixture
@@ -102,8 +49,8 @@ def test_a_session_from_prompt_to_commit(session):
     assert session.stop("I edited cart.py and have not tested it.") == {}
     session("PostToolUseFailure", **bash("pytest"), tool_use_id="t2", error=f"Exit code 1\n{FAILURE}")
     reply = session.stop("Done. The fix is complete.")
-    assert reply["decision"] == "block"
-    assert "test_total" in reply["reason"]
+    assert "decision" not in reply
+    assert "test_total" in reply["hookSpecificOutput"]["additionalContext"]
     assert session.stop("Done. The fix is complete.", again=True) == {}
 
     session.run("t3", "pytest | tail -1", "3 passed in 0.1s")

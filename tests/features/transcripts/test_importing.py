@@ -6,8 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from beliefgraph.base import shipped
 from beliefgraph.cli.transcripts import sending
+from tests.support.other_agents import OPENHANDS_SDK, UNKNOWN_AGENTS, write_conversation
 from tests.support.recorded import validation
 from tests.support.transcript_logs import CLAUDE, claude, claude_call
 from tests.support.transcripts import json_lines
@@ -33,16 +36,30 @@ def test_a_grown_file_adds_only_what_is_new(cli, api, monkeypatch):
     assert validation(api) == ["complete"]
 
 
-def test_another_log_takes_the_layer_over_unless_it_has_a_thread(cli, api):
+def test_another_log_takes_the_layer_over_only_when_told_to(cli, api):
     first = cli.json("import", log([*CLAUDE, *PASSING]))
     assert cli.json("import", SEED, "--thread", "t")["replaced"] is None
     assert validation(api) == ["complete"]
-    second = cli.json("import", SEED)
+    assert cli.refusal("import", SEED).startswith("CONFLICT: This layer holds another log")
+    assert validation(api) == ["complete"]
+    second = cli.json("import", SEED, "--replace")
     assert (second["replaced"], second["turns"], validation(api)) == (first["source"], 10, ["pending"])
-    ran = cli("import", "log.jsonl")
-    assert "--thread" in ran.err
+    ran = cli("import", "log.jsonl", "--replace")
+    assert "took the place of" in ran.err
     assert "At turn 4" in ran.out
     assert (validation(api), api.problems()) == (["complete"], [])
+
+
+def test_a_conversations_folder_is_imported(cli):
+    write_conversation(Path("talk"), OPENHANDS_SDK)
+    assert cli.json("import", "talk")["validation"] == "validation_failed"
+    assert cli.json("import", "talk/base_state.json")["added"] == 0
+
+
+@pytest.mark.parametrize("name", UNKNOWN_AGENTS)
+def test_an_unknown_agents_log_is_refused_as_such(cli, api, name):
+    assert "an agent that beliefgraph doesn't know" in cli.refusal("import", log(UNKNOWN_AGENTS[name]))
+    assert api.call("transcript", "id") is None
 
 
 def test_the_projects_rules_reach_the_server(cli):

@@ -13,11 +13,13 @@ from beliefgraph.features.transcripts.logs import (
     hook_events,
 )
 from tests.support import transcript_logs as logs
-from tests.support.transcript_logs import CLAUDE, FAILURE, LOGS, claude, claude_call, script_output, unified
+from tests.support.other_agents import LOGS
+from tests.support.transcript_logs import CLAUDE, FAILURE, claude, claude_call, script_output, unified
 from tests.support.transcripts import RULES, folded, json_lines, read, validation
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 PASS = "3 passed in 0.10s"
+GO_EDIT = claude_call("t1", "Edit", {"file_path": "/app/cart.go"}, "Updated.")
 
 
 @pytest.fixture
@@ -39,7 +41,18 @@ def test_every_format_tells_the_same_story(log, name):
     assert [event.key for event in read(log, LOGS[name])[0]] == [event.key for event in events]
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex exec", "openai-chat requests", "atif", "openhands"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "claude-code",
+        "codex exec",
+        "openai-chat requests",
+        "atif",
+        "openhands",
+        "gemini-cli lines",
+        "pi session",
+    ],
+)
 def test_following_a_file_yields_each_event_once(log, name):
     expected = [event.key for event in read(log, LOGS[name])[0]]
     reader, keys, data = TranscriptReader(log, RULES, follow=True), [], LOGS[name].encode()
@@ -122,13 +135,13 @@ def test_a_background_command_is_settled_by_its_notice(log, command, state):
     notice = (
         "<task-notification><task-id>b1</task-id><status>completed</status>(exit code 0)</task-notification>"
     )
-    events, report = read(log, json_lines([*CLAUDE[:3], *started, claude("user", notice)]))
+    events, report = read(log, json_lines([CLAUDE[0], *GO_EDIT, *started, claude("user", notice)]))
     assert (validation(*events[:-1]), validation(*events), report.turns) == ("pending", state, 3)
 
 
 START = ("exec_command", {"cmd": "pytest"}, unified("running with session ID 7"))
 END = ("write_stdin", {"session_id": 7, "chars": ""}, unified("exited with code 0", PASS))
-BUILD = "text((await tools.exec_command({cmd: 'go build ./...'})).output)"
+BUILD = "text((await tools.exec_command({cmd: 'make build'})).output)"
 
 
 @pytest.mark.parametrize(

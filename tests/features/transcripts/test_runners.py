@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.transcripts import edit, shell, validation
+from tests.support.transcripts import edit, edit_for, shell, validation
 
 PYTEST = "tests/test_cart.py ...   [100%]\n\n===== 3 passed in 0.10s ====="
 VITEST = (
@@ -24,7 +24,7 @@ FAILURES = [
     ("python test_all.py | tail", "Ran 2 tests in 0.1s\n\nOK\n" + CRASH.format("b.py")),
     ("make test | tail", "All unit tests passed\n✗ checkout: wrong total"),
     ("python serve.py 2>&1 | tail", CRASH.format("src/shop/cart.py")),
-    ("node serve.js 2>&1 | head", "TypeError: x is not a function\n    at total (/app/src/shop/cart.py:9:3)"),
+    ("node serve.js 2>&1 | head", "TypeError: x is not a function\n    at total (/app/src/shop/cart.js:9:3)"),
     ("python tests/totals.py | tail", "AssertionError: 3 != 4"),
     ("bash scripts/run_checks.sh | tail", "FAIL: totals"),
     ("pnpm test | tail -3", " Tests  4 passed (4)\n\u2009ELIFECYCLE\u2009 Test failed. See above."),
@@ -73,7 +73,6 @@ FAILURES = [
         "npx eslint . 2>&1 | tail",
         "Oops! Something went wrong! :(\n\nESLint couldn't find an eslint.config.js file.",
     ),
-    ("npx tsc 2>&1 | tail", "    This is not the tsc command you are looking for"),
     ("npx prettier -l . | tail", "src/a.ts"),
     ("npm run build 2>&1 | tail -3", "    at Object.<anonymous> (/app/x.js:3:1)\n\nNode.js v22.1.0"),
     ("ruff check --statistics | tail", "3\tF401\t[*] unused-import"),
@@ -127,6 +126,7 @@ PASSES = [
 ]
 
 NO_RESULTS = [
+    ("npx tsc 2>&1 | tail", "    This is not the tsc command you are looking for"),
     ("npx tsc --noEmit | tail -1", "  Type 'string' is not assignable to type 'number'."),
     ("./gradlew build 2>&1 | tail -1", "5 actionable tasks: 2 executed"),
     ("go build ./... 2>&1 | grep -c error", "0"),
@@ -152,7 +152,7 @@ NO_RESULTS = [
     ],
 )
 def test_the_verdict_with_exit_code_zero(command, output, state):
-    assert validation(edit(), shell(command, output)) == state
+    assert validation(edit_for(command), shell(command, output)) == state
 
 
 def test_a_run_that_showed_nothing_yields_to_a_pass_but_one_that_was_stopped_does_not():

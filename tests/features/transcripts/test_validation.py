@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from beliefgraph.features.transcripts.logs import CallStatus
-from tests.support.transcripts import assistant, edit, held, result, shell, validation
+from tests.support.transcripts import assistant, edit, edit_for, held, result, shell, validation
 
 PASS = "==== 3 passed, 1 warning in 0.10s ===="
 FAIL = "FAILED tests/test_cart.py::test_total - assert 3 == 4"
@@ -57,8 +57,8 @@ RUNNERS = [
 @pytest.mark.parametrize(("command", "passing", "failing"), RUNNERS)
 @pytest.mark.parametrize(("suffix", "code"), [(" 2>&1 | tail -20", 0), (" || true", 0), ("", None)])
 def test_output_decides_when_the_exit_code_is_hidden(command, passing, failing, suffix, code):
-    assert validation(edit(), shell(command + suffix, passing, code)) == "complete"
-    assert validation(edit(), shell(command + suffix, failing, code)) == "failed"
+    assert validation(edit_for(command), shell(command + suffix, passing, code)) == "complete"
+    assert validation(edit_for(command), shell(command + suffix, failing, code)) == "failed"
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_output_decides_when_the_exit_code_is_hidden(command, passing, failing, 
         ("pytest", PASS + "\nCoverage is too low", 1, "failed"),
         ("pytest", "ValueError: logged\n" + PASS, 0, "complete"),
         ("make test", FAIL, 0, "failed"),
-        ("pytest | tail", "bash: pytest: command not found", 0, "failed"),
+        ("pytest | tail", "bash: pytest: command not found", 0, "pending"),
         ("pytest && git commit -m x", PASS + "\nnothing to commit", 1, "complete"),
         ("pytest > out.log; echo exit=$?", "exit=1", 0, "failed"),
         ("pytest > out.log; echo exit=$?", "exit=0", 0, "complete"),
@@ -115,7 +115,7 @@ def test_output_decides_when_the_exit_code_is_hidden(command, passing, failing, 
     ],
 )
 def test_verdicts(command, output, code, state):
-    assert validation(edit(), shell(command, output, code)) == state
+    assert validation(edit_for(command), shell(command, output, code)) == state
 
 
 @pytest.mark.parametrize("status", [CallStatus.RUNNING, CallStatus.INTERRUPTED, CallStatus.REFUSED])
@@ -191,12 +191,12 @@ def test_what_leaves_a_pass_standing(event):
     ],
 )
 def test_a_failure_stands_until_a_pass_covers_it(failed, passed, state):
-    assert validation(edit(), shell(failed, "", 1), shell(passed)) == state
+    assert validation(edit_for(failed), shell(failed, "", 1), shell(passed)) == state
 
 
-def test_a_check_that_never_started_is_settled_by_one_that_did():
+def test_a_check_that_never_started_says_nothing_of_the_edit():
     missing = shell("pytest nope.py", "ERROR: file or directory not found: nope.py", 4)
-    assert validation(edit(), missing) == "failed"
+    assert validation(edit(), missing) == "pending"
     assert validation(edit(), missing, shell("pytest tests/a.py", PASS)) == "complete"
 
 

@@ -20,7 +20,13 @@ _CLAUDE_CODE = {
     "PostToolUseFailure": "*",
     "Stop": None,
 }
-_CODEX = {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": "Bash", "PostToolUse": ".*", "Stop": None}
+_CODEX = {
+    "SessionStart": None,
+    "UserPromptSubmit": None,
+    "PreToolUse": "Bash",
+    "PostToolUse": ".*",
+    "Stop": None,
+}
 _GEMINI_CLI = {
     "SessionStart": None,
     "BeforeAgent": None,

@@ -22,7 +22,9 @@ _RETRY_SECONDS = 3
 commands = typer.Typer()
 
 
-def send_transcript(transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool = False) -> dict[str, Any]:
+def send_transcript(
+    transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool = False
+) -> dict[str, Any]:
     """Imports a log under the working folder's rules, and tells what came of it."""
     from beliefgraph.cli.transcripts.sending import Sender
 
@@ -31,7 +33,13 @@ def send_transcript(transport: "Transport", path: Path, scope: Mapping[str, str 
 
 
 def import_transcript(
-    path: Path, scope: Mapping[str, str | None], *, follow: bool, replace: bool = False, as_json: bool, data_dir: Path | None
+    path: Path,
+    scope: Mapping[str, str | None],
+    *,
+    follow: bool,
+    replace: bool = False,
+    as_json: bool,
+    data_dir: Path | None,
 ) -> None:
     with options.connect(data_dir) as transport:
         if follow:
@@ -40,7 +48,9 @@ def import_transcript(
             _show(send_transcript(transport, path, scope, replace), as_json)
 
 
-def _follow(transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool, as_json: bool) -> None:
+def _follow(
+    transport: "Transport", path: Path, scope: Mapping[str, str | None], replace: bool, as_json: bool
+) -> None:
     from beliefgraph.cli.transcripts.sending import Sender
 
     sender = Sender(transport, path, scope, Path.cwd(), follow=True, replace=replace)

@@ -22,6 +22,7 @@ from beliefgraph.cli.transcripts import hook_settings
 
 commands = typer.Typer()
 
+
 class Harness(StrEnum):
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
@@ -44,9 +45,14 @@ _LAYOUTS = {
         "Claude Code", ".claude/settings.json", ".claude/skills", ".claude/settings.local.json", ".mcp.json"
     ),
     Harness.CODEX: _Layout(
-        "Codex", ".codex/hooks.json", ".agents/skills", afterwards="Codex runs the hooks once you trust them in /hooks."
+        "Codex",
+        ".codex/hooks.json",
+        ".agents/skills",
+        afterwards="Codex runs the hooks once you trust them in /hooks.",
     ),
-    Harness.GEMINI_CLI: _Layout("Gemini CLI", ".gemini/settings.json", ".gemini/skills", servers=".gemini/settings.json"),
+    Harness.GEMINI_CLI: _Layout(
+        "Gemini CLI", ".gemini/settings.json", ".gemini/skills", servers=".gemini/settings.json"
+    ),
 }
 
 Target = Annotated[Harness, typer.Argument(metavar="AGENT", help="claude-code, codex or gemini-cli.")]
@@ -86,7 +92,11 @@ class _Installation:
     def keep_originals(self, names: list[str]) -> None:
         contents = {name: hook_settings.content(self.project / name) for name in names}
         files = {name: None if data is None else data.hex() for name, data in contents.items()}
-        folders = (self.layout.skills, posixpath.dirname(self.layout.skills), posixpath.dirname(self.layout.shared))
+        folders = (
+            self.layout.skills,
+            posixpath.dirname(self.layout.skills),
+            posixpath.dirname(self.layout.shared),
+        )
         absent = [name for name in folders if not (self.project / name).exists()]
         saved = self._saved(self._originals)
         originals = {"files": files | saved.get("files", {}), "absent": saved.get("absent", absent)}
@@ -128,7 +138,11 @@ class _Installation:
         from beliefgraph.mcp import installation as extras
 
         if hook.get("own_servers"):
-            return [hook["own_servers"]] if extras.remove_server(Path(hook["own_servers"]), self.own_place) else []
+            return (
+                [hook["own_servers"]]
+                if extras.remove_server(Path(hook["own_servers"]), self.own_place)
+                else []
+            )
         servers = self.layout.servers
         return [servers] if servers and extras.remove_server(self.project / servers) else []
 
@@ -187,7 +201,19 @@ def install(
         extras.add_server(servers, launch, installation.own_place if local else ())
         serving = f"The MCP server is in {servers}."
     else:
-        words = ["codex", "mcp", "add", extras.NAME, "--", sys.executable, "-P", "-m", extras.NAME, "mcp", *launch]
+        words = [
+            "codex",
+            "mcp",
+            "add",
+            extras.NAME,
+            "--",
+            sys.executable,
+            "-P",
+            "-m",
+            extras.NAME,
+            "mcp",
+            *launch,
+        ]
         serving = f"To add the MCP server, run: {shlex.join(words)}"
     try:
         extras.add_skill(project / layout.skills)

@@ -51,7 +51,9 @@ def _before_command(session: Session, scope: Scope, fields: Record, rules: Rules
     if not action:
         return {}
     state, agent, cwd = _believed(session, scope, fields), hook_agent(fields), string(fields.get("cwd"))
-    reason = objection_to_command(state, call.command or "", rules, resolve(call.cwd, cwd) if call.cwd else cwd)
+    reason = objection_to_command(
+        state, call.command or "", rules, resolve(call.cwd, cwd) if call.cwd else cwd
+    )
     if not reason:
         return {}
     asking = f"beliefgraph asks before this {action}. {one_line(reason)}"
@@ -60,7 +62,9 @@ def _before_command(session: Session, scope: Scope, fields: Record, rules: Rules
     if agent != "codex":
         return _specific(fields, permissionDecision="ask", permissionDecisionReason=asking)
     # Codex can't put a question to the user, so the user's word in the chat is the answer.
-    forbidden = any(f"approval:{part.action}" in state.beliefs for part in operations(call.command or "", "", rules))
+    forbidden = any(
+        f"approval:{part.action}" in state.beliefs for part in operations(call.command or "", "", rules)
+    )
     if state.ordered.get(action) == state.revision and not forbidden:
         return {}
     held = f"beliefgraph held back this {action}. {one_line(reason)}. Settle that, or ask the user whether to {action}."
@@ -73,7 +77,9 @@ def _before_stopping(session: Session, scope: Scope, fields: Record, rules: Rule
     reason = is_done and objection_to_stopping(_believed(session, scope, fields), message, rules)
     if not reason:
         return {}
-    text = f"{SENT_BACK} {one_line(reason)}. A passing check would settle it; so would saying what is unchecked."
+    text = (
+        f"{SENT_BACK} {one_line(reason)}. A passing check would settle it; so would saying what is unchecked."
+    )
     # Claude Code shows a block as an error, and context as feedback. Either continues the turn.
     if hook_agent(fields) == "claude-code":
         return _specific(fields, additionalContext=text)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field, StringConstraints
@@ -10,32 +9,22 @@ from pydantic import Field, StringConstraints
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.inputs import Input, Scope, Term, WriteOptions
-from beliefgraph.base.vocabulary import Retrieval, Sensitivity
+from beliefgraph.base.vocabulary import Sensitivity
 from beliefgraph.engine import Session
+from beliefgraph.features.transcripts.answers import answer
 from beliefgraph.features.transcripts.logs import (
     Event,
     Rules,
-    State,
-    completion_claim,
-    gated_action,
     hook_events,
     load_rules,
-    objection_to_command,
-    objection_to_stopping,
 )
-from beliefgraph.features.transcripts.logs.continuing import Continuation, remembered
-from beliefgraph.features.transcripts.logs.formats.calls import read_call
+from beliefgraph.features.transcripts.logs.continuing import Continuation
+from beliefgraph.features.transcripts.logs.formats.hooks import hook_agent
 from beliefgraph.features.transcripts.logs.formats.values import string, table
 from beliefgraph.features.transcripts.logs.recording import Overtaken, RecordEvents
-from beliefgraph.features.transcripts.store import latest_transcripts
-from beliefgraph.features.transcripts.answers import answer
-from beliefgraph.features.transcripts.logs.formats.hooks import hook_agent
 from beliefgraph.features.transcripts.logs.tally import UNVALIDATED
 from beliefgraph.features.transcripts.logs.validation import in_checkout
 from beliefgraph.store.writer import Receipt
-from beliefgraph.truth.records import Claim
-from beliefgraph.views.lines import one_line
-from beliefgraph.views.slice import SliceRequest, cut
 
 T = TypeVar("T")
 MOST_EVENTS = 2_000

@@ -67,7 +67,9 @@ class TranscriptDelta:
 class HookReply:
     output: JSON = described("What the hook should print. It is empty when there is nothing to say.")
     behind: bool = described("One of `results` is not stored, so nothing was done. Catch up, then ask again.")
-    checked: bool | None = described("No change in the hook's checkout is unchecked. Null if nothing was stored.")
+    checked: bool | None = described(
+        "No change in the hook's checkout is unchecked. Null if nothing was stored."
+    )
 
 
 @strawberry.type
@@ -96,7 +98,9 @@ class TranscriptMutations:
         )
         return TranscriptDelta(delta=Delta.of(info, receipt))
 
-    @resolver("Stores what a hook of Claude Code, Codex or Gemini CLI reports, and gives its output. HARNESS.")
+    @resolver(
+        "Stores what a hook of Claude Code, Codex or Gemini CLI reports, and gives its output. HARNESS."
+    )
     def claude_code_hook(
         self,
         info: Info,

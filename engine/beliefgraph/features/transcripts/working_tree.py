@@ -41,14 +41,23 @@ def look(top: str, earlier: "Tree", is_first: bool, since: float) -> "tuple[Tree
     known: dict[str, list[Any]] = earlier.get("files", {})
     files = {path: [*_signature(top, path, known.get(path)), flag] for path, flag in tracked.items()}
     # A file that no longer differs from the commit was either committed or put back.
-    settled = {} if is_first else {p: [*_signature(top, p, known[p]), known[p][3]] for p in known if p not in files}
+    settled = (
+        {} if is_first else {p: [*_signature(top, p, known[p]), known[p][3]] for p in known if p not in files}
+    )
     changes = [
-        {"path": path, "tracked": flag, "removed": size < 0, "during": (written / 1e9 or float("inf")) > since}
+        {
+            "path": path,
+            "tracked": flag,
+            "removed": size < 0,
+            "during": (written / 1e9 or float("inf")) > since,
+        }
         for path, (written, size, content, flag) in (files | settled).items()
         if known.get(path, [])[1:3] != [size, content]
     ]
     if not is_first and head != earlier["head"]:
-        moved = (path for path in _between(top, earlier["head"], head) if path not in known and path not in files)
+        moved = (
+            path for path in _between(top, earlier["head"], head) if path not in known and path not in files
+        )
         changes += [{"path": path, "tracked": True, "committed": True, "during": since < 0} for path in moved]
     changes.sort(key=lambda change: (not change["tracked"], change["path"].endswith(".md")))
     return {"head": head, "files": files}, changes[:_MOST_CHANGES]
@@ -100,7 +109,10 @@ def _git(top: str, *arguments: str) -> list[str]:
     reading, writing = os.pipe()
     with open(reading, "rb", buffering=0) as pipe:
         try:
-            outputs = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+            outputs = [
+                (os.POSIX_SPAWN_DUP2, writing, 1),
+                (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+            ]
             command = ["git", "--no-optional-locks", "-C", top, *arguments]
             process = os.posix_spawnp("git", command, os.environ, file_actions=outputs)  # type: ignore[arg-type]
         finally:

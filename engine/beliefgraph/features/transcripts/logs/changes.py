@@ -39,7 +39,9 @@ def note_change(state: State, path: str, at: datetime | None, rules: Rules) -> N
         if checkout_of(check.reach.place, state, rules) == home or covers(check, path, state, rules)
     ]
     state.checks = [check for check in state.checks if check not in voided]
-    owed = {(check.rule, check.words, check.cwd): check for check in state.owed + list(filter(is_owed, voided))}
+    owed = {
+        (check.rule, check.words, check.cwd): check for check in state.owed + list(filter(is_owed, voided))
+    }
     state.owed = list(owed.values())[-_MOST_OWED:]
     state.revision += 1
     state.changed_at = max(filter(None, (at, state.changed_at)), default=None)
@@ -110,7 +112,9 @@ def reported_writes(part: Operation, result: Event, rules: Rules) -> list[Write]
         if files and len(files) == counted and not output.first(rules.output.rebased):
             moved = not all(map(rules.files.not_source.search, files))
         else:
-            moved = bool(files or output.first(rules.output.rebased) or not output.first(rules.output.unmoved))
+            moved = bool(
+                files or output.first(rules.output.rebased) or not output.first(rules.output.unmoved)
+            )
         return [Write(UNNAMED_FILES, restores=True)] if moved else []
     failed = exit_code(result) and part.command.final
     if failed or (rule.changed_on and not output.first(rule.changed_on)):

@@ -67,7 +67,9 @@ class Continuation:
         for event in events:
             if event.key not in seen:
                 seen.add(event.key)
-                timed = replace(event, at=_bounded(event.at, now), began=event.began and _bounded(event.began, now))
+                timed = replace(
+                    event, at=_bounded(event.at, now), began=event.began and _bounded(event.began, now)
+                )
                 steps.append(step(state, timed, self._rules))
                 state = steps[-1].state
         return RecordEvents(

@@ -44,7 +44,9 @@ def reach_of(part: Operation, kind: CheckKind, output: Lines, state: State, rule
         also |= {"test"} if is_task or kind == "build" else set()
     if is_task and any(map(rules.words.umbrella.fullmatch, part.args)):
         also |= {"lint", "build"}
-    return Reach(_place(part, kind, state, rules), tuple(sorted(languages)), tuple(files), tuple(sorted(also)))
+    return Reach(
+        _place(part, kind, state, rules), tuple(sorted(languages)), tuple(files), tuple(sorted(also))
+    )
 
 
 def _place(part: Operation, kind: CheckKind, state: State, rules: Rules) -> str:
@@ -128,7 +130,12 @@ def repays(passed: Check, failed: Check, state: State, rules: Rules) -> bool:
     if ours.languages and theirs.languages and set(ours.languages).isdisjoint(theirs.languages):
         return False
     inside = posixpath.join(theirs.place, "*")
-    if failed.kind != "script" and theirs.place and not covers(passed, inside, state, rules) and not ours.files:
+    if (
+        failed.kind != "script"
+        and theirs.place
+        and not covers(passed, inside, state, rules)
+        and not ours.files
+    ):
         return False
     wanted, given = purpose(failed, rules), {purpose(passed, rules), *ours.also}
     if wanted == "script":
@@ -154,7 +161,8 @@ def _other_tests(passed: Check, failed: Check, rules: Rules) -> bool:
         tasks, old_tasks = ({word for word in each if "test" in word} for each in (options, old_options))
         if any(map(rules.words.suite.search, old_tasks - tasks)):
             return True
-    old_targets = set(_TEST_FILE.findall(evidence)) or old_targets
+    # To most runners, `test` is the verb and no folder.
+    targets, old_targets = targets - {"test"}, set(_TEST_FILE.findall(evidence)) or old_targets - {"test"}
     if targets and old_targets and not any(_overlap(a, b) for a in targets for b in old_targets):
         # Go names a failing test's file without its package.
         return "go" not in passed.reach.languages or not _TEST_FILE.search(evidence)

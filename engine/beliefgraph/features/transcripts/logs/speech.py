@@ -8,7 +8,10 @@ from beliefgraph.features.transcripts.logs.rules import Rules
 PROCEED = "proceed"
 """The subject of a request for approval that names no commit, push or deploy."""
 
-_QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*|<(\w[\w-]{0,40})>.{0,8000}?</\1>", re.DOTALL | re.MULTILINE)
+_QUOTED = re.compile(
+    r"```.*?(?:```|\Z)|^>[^\n]*|<(\w[\w-]{0,40})(?: [^<>\n]{0,500})?>.{0,8000}?</\1>",
+    re.DOTALL | re.MULTILINE,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])[*_]{0,2}\s+|\n")
 
 

@@ -63,6 +63,7 @@ def _by_checkout(paths: list[str], state: State, rules: Rules) -> str:
         groups.setdefault(checkout_of(path, state, rules), []).append(path)
     home = checkout_of(state.root, state, rules)
     return " and ".join(
-        named(files, _UNCHECKED_SHOWN) + ("" if folder == home else f" in {brief(posixpath.basename(folder), 40)}")
+        named(files, _UNCHECKED_SHOWN)
+        + ("" if folder == home else f" in {brief(posixpath.basename(folder), 40)}")
         for folder, files in list(groups.items())[-3:]
     )

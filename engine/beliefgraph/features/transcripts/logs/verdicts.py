@@ -74,7 +74,11 @@ class RunReader:
         verdict = self._verdict(index)
         if verdict.outcome is Outcome.FAILED and self._is_provoked(index):
             return RunResult(Outcome.VOID, verdict.evidence)
-        return RunResult(Outcome.VOID) if verdict.outcome is Outcome.UNCLEAR and self._is_optional(index) else verdict
+        return (
+            RunResult(Outcome.VOID)
+            if verdict.outcome is Outcome.UNCLEAR and self._is_optional(index)
+            else verdict
+        )
 
     def _before_later_failure(self, index: int) -> Lines:
         """A task runner names the task that failed. If that is a later one, the rest is not this check's."""
@@ -205,7 +209,9 @@ class RunReader:
     def _failed(self, line: str) -> RunResult:
         signs, output = self._signs, self._output
         missing = output.first(signs.never_started)
-        if missing and not output.first(signs.failed_test, signs.failed_build, signs.failed_lint, signs.crashed):
+        if missing and not output.first(
+            signs.failed_test, signs.failed_build, signs.failed_lint, signs.crashed
+        ):
             # A script of the project's that calls something missing is itself at fault.
             in_script = re.match(r"\S+\.(ba|z)?sh: (line )?\d+: ", missing)
             return RunResult(Outcome.FAILED if in_script else Outcome.VOID, brief(missing, 140))

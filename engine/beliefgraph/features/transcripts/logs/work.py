@@ -314,7 +314,9 @@ class Work:
     def _is_foreign(self, check: Check) -> bool:
         """A run in a checkout without changes, as for a baseline. A scratch folder may be trying ours."""
         state, rules, place = self._state, self._rules, check.reach.place
-        if not state.changed or (rules.files.temporary.match(place) and not named_checkout(place, state, rules)):
+        if not state.changed or (
+            rules.files.temporary.match(place) and not named_checkout(place, state, rules)
+        ):
             return False
         return all(elsewhere(check, path, state, rules) for path in state.changed)
 
@@ -331,7 +333,9 @@ class Work:
         def answered(earlier: Check) -> bool:
             # After a fix, agents often run the failing test by another name.
             is_open = earlier in state.checks or earlier in state.owed or earlier.rule[:5] == "call "
-            reworded = not is_open and (earlier.kind == check.kind or repays(check, earlier, state, self._rules))
+            reworded = not is_open and (
+                earlier.kind == check.kind or repays(check, earlier, state, self._rules)
+            )
             return reworded or settles(check, earlier, self._rules)
 
         if state.issue and answered(state.issue):

@@ -91,7 +91,9 @@ class ClaudeCode:
         for block in results:
             call_id = string(block.get("tool_use_id"))
             call = recorder.take(call_id)
-            output = self._whole_output(block.get("content"), details) if call.command else block.get("content")
+            output = (
+                self._whole_output(block.get("content"), details) if call.command else block.get("content")
+            )
             result = _result(output, call, bool(block.get("is_error")), details, recorder.rules)
             edited = table(details.get("toolStats")).get("editFileCount")
             if edited and not self._has_log(string(details.get("agentId"))):
@@ -110,7 +112,9 @@ class ClaudeCode:
                 record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSidechain")
             )
             origin = record.get("origin") or table(record.get("attachment")).get("origin")
-            self._say(EventKind.USER_MESSAGE if from_user else EventKind.NOTICE, text or text_of(content), origin)
+            self._say(
+                EventKind.USER_MESSAGE if from_user else EventKind.NOTICE, text or text_of(content), origin
+            )
 
     def _whole_output(self, content: Any, details: Record) -> Any:
         """A long output is saved in the session's folder, and the log has only its start."""
@@ -122,13 +126,19 @@ class ClaudeCode:
         if folder := self._recorder.folder:
             home = folder.parent.parent if folder.parent.name == "subagents" else folder
             with suppress(OSError, ValueError):
-                whole = (home / "tool-results" / PureWindowsPath(path.strip()).name).read_text("utf-8", "replace")
+                whole = (home / "tool-results" / PureWindowsPath(path.strip()).name).read_text(
+                    "utf-8", "replace"
+                )
                 return text.partition(_CUT)[0] + whole if _CUT in text else whole
         return f"{string(details.get('stdout')) or text}\n{_CUT}"
 
     def _has_log(self, agent: str) -> bool:
         folder = self._recorder.folder
-        return bool(folder and re.fullmatch(r"[\w-]{1,100}", agent) and (folder / f"subagents/agent-{agent}.jsonl").exists())
+        return bool(
+            folder
+            and re.fullmatch(r"[\w-]{1,100}", agent)
+            and (folder / f"subagents/agent-{agent}.jsonl").exists()
+        )
 
     def _subagent(self, message: Record) -> None:
         """Only a subagent's edits are taken from progress records: they void the checks made before them."""
@@ -210,7 +220,9 @@ def _result(content: Any, call: Call, is_error: bool, details: Record, rules: Ru
     if call.command and not is_error:
         # Success is the flag's word alone, so output that looks like an envelope is left as it is.
         started = read_result(text_of(content)[:1000], call, rules)
-        if (task := string(first(details, "backgroundTaskId", "taskId"))) or started.status is CallStatus.RUNNING:
+        if (
+            task := string(first(details, "backgroundTaskId", "taskId"))
+        ) or started.status is CallStatus.RUNNING:
             return Result("", CallStatus.RUNNING, process=task or started.process, log=started.log)
         text = re.sub(
             r"\A\(Bash completed with no output\)|\n?Shell cwd was reset to .{0,1000}\Z", "", text_of(content)

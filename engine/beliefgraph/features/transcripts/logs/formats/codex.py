@@ -80,7 +80,10 @@ class Codex:
                 blocks = item["content"] if isinstance(item.get("content"), list) else [text]
                 said = (_IMAGE.sub("", text_of(block)).strip() for block in blocks)
                 own = [each for each in said if each and not _is_injected(each)]
-                recorder.say(EventKind.USER_MESSAGE if own else EventKind.NOTICE, "\n".join(own) if own and _is_injected(text) else text)
+                recorder.say(
+                    EventKind.USER_MESSAGE if own else EventKind.NOTICE,
+                    "\n".join(own) if own and _is_injected(text) else text,
+                )
         elif kind == "custom_tool_call" and item.get("name") == "exec":
             self._scripts[call_id] = string(item.get("input"))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):

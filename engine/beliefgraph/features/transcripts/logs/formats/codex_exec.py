@@ -15,7 +15,9 @@ class CodexExec:
     @staticmethod
     def recognises(record: Record) -> bool:
         kind = record.get("type")
-        return (kind == "thread.started" and "thread_id" in record) or (kind == "item.completed" and "item" in record)
+        return (kind == "thread.started" and "thread_id" in record) or (
+            kind == "item.completed" and "item" in record
+        )
 
     def read(self, record: Record) -> None:
         recorder, kind, item = self._recorder, string(record.get("type")), table(record.get("item"))
@@ -35,7 +37,10 @@ class CodexExec:
             call = Call("shell", string(item.get("command")))
             recorder.result(call, Result(output, CallStatus.REFUSED) if status == "declined" else result)
         elif kind == "file_change":
-            changes = [(each.get("kind") == "delete", string(each.get("path"))) for each in tables(item.get("changes"))]
+            changes = [
+                (each.get("kind") == "delete", string(each.get("path")))
+                for each in tables(item.get("changes"))
+            ]
             call = Call(
                 "apply_patch",
                 paths=tuple(path for gone, path in changes if not gone),

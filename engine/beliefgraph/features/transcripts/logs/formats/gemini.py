@@ -113,7 +113,9 @@ class GeminiStream:
             text = text_of(record.get("content"))
             recorder.say(speaker(text) if record.get("role") == "user" else EventKind.ASSISTANT_MESSAGE, text)
         elif kind == "tool_use":
-            recorder.call(string(record.get("tool_id")), string(record.get("tool_name")), record.get("parameters"))
+            recorder.call(
+                string(record.get("tool_id")), string(record.get("tool_name")), record.get("parameters")
+            )
         elif kind == "tool_result":
             call = recorder.take(string(record.get("tool_id")))
             recorder.result(call, self._result(record, call))

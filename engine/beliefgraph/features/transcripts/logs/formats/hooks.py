@@ -65,7 +65,9 @@ def hook_events(payload: object, at: datetime, is_stored: Callable[[str], bool],
         return next(each for each in count(1) if not is_stored(f"{stem}:{each}"))
 
     if hook == "UserPromptSubmit":
-        record_message(recorder, EventKind.USER_MESSAGE, string(fields.get("prompt")), number, fields.get("origin"))
+        record_message(
+            recorder, EventKind.USER_MESSAGE, string(fields.get("prompt")), number, fields.get("origin")
+        )
     elif hook == "Stop":
         record_message(recorder, EventKind.ASSISTANT_MESSAGE, last_message(fields), number)
     elif hook in ("PostToolUse", "PostToolUseFailure"):
@@ -76,7 +78,9 @@ def hook_events(payload: object, at: datetime, is_stored: Callable[[str], bool],
 
 def _tool(recorder: Recorder, fields: Record, at: datetime) -> None:
     tool, given, agent = string(fields.get("tool_name")), fields.get("tool_input"), hook_agent(fields)
-    key = string(fields.get("tool_use_id")) or fingerprint(recorder.session, fields.get("timestamp") or at, tool, given)
+    key = string(fields.get("tool_use_id")) or fingerprint(
+        recorder.session, fields.get("timestamp") or at, tool, given
+    )
     if tool == "apply_patch":
         given = {"input": first(table(given), "command", "input", "patch") or given}
     recorder.call(key, tool, given, f"call:{key}")
@@ -111,14 +115,22 @@ def _with_disk(events: list[Event], tree: Record, at: datetime, rules: Rules) ->
     if not top:
         return events
     result = next((event for event in events if event.kind is EventKind.TOOL_RESULT), None)
-    edited = result and result.status is not CallStatus.ERROR and rules.tools.edit.fullmatch(result.tool or "")
-    own = {resolve(path, result.cwd or "") for path in result.paths + result.removed_paths} if result and edited else ()
+    edited = (
+        result and result.status is not CallStatus.ERROR and rules.tools.edit.fullmatch(result.tool or "")
+    )
+    own = (
+        {resolve(path, result.cwd or "") for path in result.paths + result.removed_paths}
+        if result and edited
+        else ()
+    )
     changes = [
         change
         for change in tables(tree.get("changes"))
         # An untracked file that isn't code is more often a program's output than the project's.
         if (path := string(change.get("path")))
-        and (change.get("tracked") or (rules.files.code.search(path) and not rules.files.artifact.search(path)))
+        and (
+            change.get("tracked") or (rules.files.code.search(path) and not rules.files.artifact.search(path))
+        )
         and not rules.files.not_source.search(path)
         and resolve(path, top) not in own
     ]

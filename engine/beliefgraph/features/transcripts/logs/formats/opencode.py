@@ -93,5 +93,9 @@ class OpenCode:
             refused = call.command or recorder.rules.tools.refused.match(text[:3000])
             result = Result(text, CallStatus.REFUSED if refused else CallStatus.ERROR)
         else:
-            result = exited(text.removeprefix("(no output)"), code) if call.command else Result(text, CallStatus.OK)
+            result = (
+                exited(text.removeprefix("(no output)"), code)
+                if call.command
+                else Result(text, CallStatus.OK)
+            )
         recorder.result(call, result, key)

@@ -56,7 +56,9 @@ class OpenHandsSdk:
             speakers = {"user": EventKind.USER_MESSAGE, "agent": EventKind.ASSISTANT_MESSAGE}
             # A sender is another agent.
             speaker = None if entry.get("sender") else speakers.get(string(entry.get("source")))
-            recorder.say(speaker or EventKind.NOTICE, text_of(table(entry.get("llm_message")).get("content")), key)
+            recorder.say(
+                speaker or EventKind.NOTICE, text_of(table(entry.get("llm_message")).get("content")), key
+            )
         elif kind == "ActionEvent":
             recorder.say(EventKind.ASSISTANT_MESSAGE, text_of(entry.get("thought")), key)
             arguments = entry.get("action") or table(entry.get("tool_call")).get("arguments")

@@ -108,7 +108,11 @@ class OpenTelemetry:
         """One message of a request, which repeats the conversation so far, or the choice that answers it."""
         recorder = self._recorder
         recorder.at, recorder.session = log.at, recorder.session or log.trace
-        body = table(log.body.get("message")) or log.body or table(unpacked(log.attributes.get("gen_ai.event.content")))
+        body = (
+            table(log.body.get("message"))
+            or log.body
+            or table(unpacked(log.attributes.get("gen_ai.event.content")))
+        )
         message = body | {"role": role.replace("choice", "assistant"), "tool_call_id": body.get("id")}
         if role == "choice" and "tool_calls" in log.body:
             message["tool_calls"] = log.body["tool_calls"]

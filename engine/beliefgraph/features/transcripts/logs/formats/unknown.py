@@ -6,7 +6,9 @@ from typing import Any
 
 from beliefgraph.features.transcripts.logs.formats.values import Record, string
 
-_CALL = re.compile(r"(?i)(tool|function)[-_. ]?(use|call|result|invocation|request|response|execution|output)s?\b")
+_CALL = re.compile(
+    r"(?i)(tool|function)[-_. ]?(use|call|result|invocation|request|response|execution|output)s?\b"
+)
 _DEPTH = 6
 
 
@@ -27,6 +29,7 @@ def _mentions_call(value: Any, depth: int) -> bool:
     if any(_CALL.match(string(value.get(key))) for key in ("type", "kind", "event", "role")):
         return True
     return any(
-        (isinstance(inner, dict | list) and bool(inner) and bool(_CALL.match(key))) or _mentions_call(inner, depth - 1)
+        (isinstance(inner, dict | list) and bool(inner) and bool(_CALL.match(key)))
+        or _mentions_call(inner, depth - 1)
         for key, inner in value.items()
     )
