@@ -29,6 +29,7 @@ TARGET = 43 / 45
 RECENT_TURNS = 20
 HOOK_ROUNDS = 25
 WARM_ROUNDS = 5
+CHECKOUT_FILES = 2_000
 STATES = """query ($scope: Scope!) {
   beliefs(scope: $scope, filter: {holds: true}, first: 1000) { nodes { type } }
 }"""
@@ -103,7 +104,7 @@ def hook_round(number: int) -> dict[str, dict[str, Any]]:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": secrets.token_hex(8)}
         return {"hook_event_name": hook, **call, **fields}
 
-    edit = {"tool_name": "Edit", "tool_input": {"file_path": f"/app/m{number}.py"}, "tool_response": {}}
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": f"m{number}.py"}, "tool_response": {}}
     return {
         "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": f"Change module {number}"},
         "before a command": shell("PreToolUse", "ls"),
@@ -115,7 +116,21 @@ def hook_round(number: int) -> dict[str, dict[str, Any]]:
     }
 
 
+def new_checkout(folder: Path) -> Path:
+    for number in range(CHECKOUT_FILES):
+        path = folder / f"package{number // 25}" / f"module{number}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"value = {number}\n" * 200)
+    # Git reads again any file that is no older than its index.
+    time.sleep(1)
+    git = ["git", "-C", str(folder), "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Begin"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    return folder
+
+
 def time_hooks(scratch: Path) -> None:
+    scratch = new_checkout(scratch / "project")
     installed = beliefgraph("install", "claude-code", "--project", scratch, "--namespace", new_namespace())
     hooks = json.loads(Path(installed["settings"]).read_text("utf-8"))["hooks"]
     times = defaultdict(list)
@@ -129,7 +144,7 @@ def time_hooks(scratch: Path) -> None:
             if b"systemMessage" in done.stdout:
                 sys.exit(f"A hook failed: {done.stdout.decode()}")
     beliefgraph("uninstall", "--project", scratch)
-    print(f"Hooks, from the shell's start to its exit, over {HOOK_ROUNDS} calls each:")
+    print(f"Hooks in a checkout of {CHECKOUT_FILES:,} files, from start to exit, over {HOOK_ROUNDS} calls each:")
     for name, taken in times.items():
         warm = taken[WARM_ROUNDS:]
         print(f"  {name}: median {statistics.median(warm):.0f} ms, slowest {max(warm):.0f} ms")

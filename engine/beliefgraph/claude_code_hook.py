@@ -1,4 +1,4 @@
-"""The program that Claude Code, Codex and Gemini CLI run for each hook: `python -I -S claude_code_hook.py CONFIG`.
+"""The program that a coding agent runs for each hook: `python -I -S claude_code_hook.py CONFIG`.
 
 It starts anew for every tool call, so it imports little of the standard library and nothing of the package,
 and speaks HTTP itself: `http.client` alone would take a third of its time. Whatever goes wrong, it says so,
@@ -158,7 +158,7 @@ def _project_rules(folder: str) -> str | None:
 
 
 class Hook:
-    """Files keep a session's place: how far its transcript is checked, whether it is behind, and what it saw."""
+    """Files keep a session's place: how far its log is checked, whether it is behind, and what it saw."""
 
     def __init__(self, config_path: str, payload: "dict[str, Any]") -> None:
         self._config = json.loads(_read(config_path) or b"")
@@ -226,6 +226,9 @@ class Hook:
         is_first = top not in trees
         try:
             earlier = _saved(self._checked_file(top)) if is_first else trees[top]
+            if not earlier:
+                earlier = working_tree.starting_point(top)
+                _write(self._checked_file(top), json.dumps(earlier))
             trees[top], changes = working_tree.look(
                 top, earlier, is_first, float("inf") if is_first else since
             )

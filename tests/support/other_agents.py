@@ -1,4 +1,4 @@
-"""The story of `transcript_logs` as Gemini CLI, OpenCode, Pi, Aider, the OpenHands SDK and log exporters tell it."""
+"""The story of `transcript_logs` as more agents, and exporters of logs, tell it."""
 
 import json
 

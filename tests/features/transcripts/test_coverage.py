@@ -1,5 +1,7 @@
 """A check validates what it could have covered."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,6 +31,8 @@ PULLED = "Fast-forward\n {} | 4 ++--\n 1 file changed, 2 insertions(+), 2 deleti
         ("deploy.sh", "shellcheck deploy.sh", True),
         ("a.py", "actionlint", False),
         ("a.go", "make test", True),
+        ("a.js", "node build.js", True),
+        ("a.py", "node build.js", False),
         ("a.kt", "./gradlew test", True),
         ("settings.yaml", "pytest", True),
         ("a.py", "ruff check b.py", False),
@@ -186,10 +190,12 @@ def test_a_commit_whose_hooks_run_the_tests_is_a_check():
 
 
 def test_a_state_that_the_first_release_saved_goes_on():
-    check = '{"rule":"pytest pytest","kind":"test","words":[],"cwd":"/app","shown":"pytest","verdict":%s}'
-    saved = '{"turn":2,"root":"/app","revision":1,"changed":["a.py"],"checks":[%s]}' % check
-    passed = State.from_json(saved % '{"outcome":"PASSED"}')
-    failed = State.from_json(saved % '{"outcome":"FAILED","evidence":"no pytest","started":false}')
+    def saved(**verdict):
+        check = {"rule": "pytest pytest", "kind": "test", "words": [], "cwd": "/app", "shown": "pytest"}
+        fields = {"root": "/app", "revision": 1, "changed": ["a.py"], "checks": [check | {"verdict": verdict}]}
+        return State.from_json(json.dumps(fields))
+
+    passed, failed = saved(outcome="PASSED"), saved(outcome="FAILED", evidence="no pytest", started=False)
     assert (passed.validation, failed.validation) == ("validation_complete", "validation_failed")
     assert step(passed, edit("b.go"), RULES).state.unchecked == ["b.go"]
     assert step(failed, PYTEST, RULES).state.validation == "validation_complete"

@@ -27,6 +27,7 @@ def checkout(cli):
     Path("cart.py").write_text("a = 1\n")
     git("add", ".")
     git("commit", "-m", "Begin")
+    Path("mine.sh").write_text("echo never added\n")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Adds beliefgraph's hooks to a coding agent's settings file and takes them out, leaving the rest as it is."""
+"""Adds beliefgraph's hooks to an agent's settings file and takes them out, leaving the rest as it is."""
 
 import json
 import shlex

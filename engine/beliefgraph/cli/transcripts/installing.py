@@ -30,7 +30,7 @@ class Harness(StrEnum):
 
 
 class _Layout(NamedTuple):
-    """Where in a project an agent keeps its hooks, MCP servers and skills, and what its user must still do."""
+    """Where an agent keeps its hooks, MCP servers and skills, and what its user must still do."""
 
     title: str
     shared: str

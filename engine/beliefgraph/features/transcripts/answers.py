@@ -67,7 +67,7 @@ def _before_command(session: Session, scope: Scope, fields: Record, rules: Rules
     )
     if state.ordered.get(action) == state.revision and not forbidden:
         return {}
-    held = f"beliefgraph held back this {action}. {one_line(reason)}. Settle that, or ask the user whether to {action}."
+    held = f"beliefgraph held back this {action}. {one_line(reason)}. Settle that, or ask the user first."
     return _specific(fields, permissionDecision="deny", permissionDecisionReason=held)
 
 

@@ -44,7 +44,7 @@ def look(top: str, earlier: "Tree", is_first: bool, since: float) -> "tuple[Tree
     settled = (
         {} if is_first else {p: [*_signature(top, p, known[p]), known[p][3]] for p in known if p not in files}
     )
-    changes = [
+    changes: list[dict[str, Any]] = [
         {
             "path": path,
             "tracked": flag,
@@ -61,6 +61,12 @@ def look(top: str, earlier: "Tree", is_first: bool, since: float) -> "tuple[Tree
         changes += [{"path": path, "tracked": True, "committed": True, "during": since < 0} for path in moved]
     changes.sort(key=lambda change: (not change["tracked"], change["path"].endswith(".md")))
     return {"head": head, "files": files}, changes[:_MOST_CHANGES]
+
+
+def starting_point(top: str) -> "Tree":
+    """For a checkout that no hook has seen: its untracked files are taken to be no part of the work."""
+    tree, _ = look(top, {}, True, float("inf"))
+    return tree | {"files": {path: file for path, file in tree["files"].items() if not file[3]}}
 
 
 def _status(top: str) -> tuple[str, dict[str, bool]]:
@@ -114,7 +120,7 @@ def _git(top: str, *arguments: str) -> list[str]:
                 (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
             ]
             command = ["git", "--no-optional-locks", "-C", top, *arguments]
-            process = os.posix_spawnp("git", command, os.environ, file_actions=outputs)  # type: ignore[arg-type]
+            process = os.posix_spawnp("git", command, os.environ, file_actions=outputs)
         finally:
             os.close(writing)
         if not select.select([pipe], [], [], _GIT_SECONDS)[0]:

@@ -45,10 +45,13 @@ def apart(place: str, path: str, state: State, rules: Rules) -> bool:
     home = checkout_of(path, state, rules) or state.root
     if not home or within(path, place) or within(place, home) == within(path, home):
         return False
+    # A build or test folder may lie beside the one that the session began in, or be that one.
+    harness = place if within(path, home) else home
+    around, name = posixpath.split(harness)
+    if rules.files.harness.fullmatch(name) and around.count("/") > 1 and within(path, around):
+        return False
     if within(path, home):
-        # A build or test folder may lie beside the one that the session began in.
-        beside = posixpath.dirname(place) == posixpath.dirname(home)
-        return not (beside and rules.files.harness.fullmatch(posixpath.basename(place)))
+        return True
     # Scratch files serve the project, and a session in a scratch folder works on files elsewhere.
     return bool(rules.files.temporary.match(path)) == bool(rules.files.temporary.match(home))
 

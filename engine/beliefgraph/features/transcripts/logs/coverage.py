@@ -4,6 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import pairwise
 
 from beliefgraph.features.transcripts.logs.checkouts import apart, beside, checkout_of, is_absolute, within
 from beliefgraph.features.transcripts.logs.operations import Operation
@@ -24,11 +25,17 @@ def language_of(path: str, rules: Rules) -> str | None:
     return next((name for name, each in rules.languages.items() if each.files.search(path)), None)
 
 
+def languages_of(part: Operation, rules: Rules) -> set[str]:
+    """Those that a program works on. It is none for one that may work on any, as a shell script may."""
+    names = {name for name, each in rules.languages.items() if each.programs.fullmatch(part.program)}
+    written_in = language_of(part.script, rules) if part.script else None
+    if written_in and written_in not in names:
+        names = {written_in} - {"shell"}
+    return names.union(*(rules.languages[name].includes for name in names))
+
+
 def reach_of(part: Operation, kind: CheckKind, output: Lines, state: State, rules: Rules) -> Reach:
-    languages = {name for name, each in rules.languages.items() if each.programs.fullmatch(part.program)}
-    if not languages and part.script and (language := language_of(part.script, rules)) != "shell":
-        languages = {language} if language else set()
-        languages |= {"javascript", "typescript"} if language in ("javascript", "typescript") else set()
+    languages = languages_of(part, rules)
     is_task = bool(part.rule and part.rule.name.startswith("task-"))
     if languages and is_task:
         languages |= {name for name, each in rules.languages.items() if output.first(each.shows)}
@@ -53,7 +60,7 @@ def _place(part: Operation, kind: CheckKind, state: State, rules: Rules) -> str:
     """The folder that a check works in, which an option or its last operand may name."""
     cwd = resolve(part.command.cwd, "") if part.command.cwd else ""
     words = [piece for word in part.command.words[:60] for piece in word.split("=", 1)]
-    for option, value in zip(words, words[1:], strict=False):
+    for option, value in pairwise(words):
         if rules.words.folder.fullmatch(option) and "$" not in value:
             named = resolve(value, cwd)
             return posixpath.dirname(named) if re.search(r"\.(toml|xml|json)$", named) else named

@@ -100,8 +100,8 @@ class ReadReport:
             )
         if self.tools and not self.knows_a_tool:
             notes.append(
-                f"None of its tools ({', '.join(sorted(self.tools)[:5])}) is known to edit, read or run commands. "
-                "If one does, name it under [tools] in .beliefgraph/rules.toml."
+                f"None of its tools ({', '.join(sorted(self.tools)[:5])}) is known to edit, read or run "
+                "commands. If one does, name it under [tools] in .beliefgraph/rules.toml."
             )
         return notes
 

@@ -17,7 +17,8 @@ _KILLED = {124, 129, 130, 137, 141, 143}
 _NOT_FOUND = 127
 _EXPECTING = re.compile(
     r"(?im)(#|\becho\b).{0,80}\b((should|must|meant to) (fail|error|be re[jf]\w+|exit (with )?(non|[1-9]))"
-    r"|expect(ed|ing|s)?:? (an? |to )?(error|fail\w*|non-?zero|exit (code )?[1-9])|(fail\w*|error\w*) as expected)"
+    r"|expect(ed|ing|s)?:? (an? |to )?(error|fail\w*|non-?zero|exit (code )?[1-9])"
+    r"|(fail\w*|error\w*) as expected)"
 )
 _TESTING = re.compile(r"(?i)test|spec|check|verif|repro")
 _PASS_THROUGH = {"cat", "tee", "tail", "sort", "uniq", "tr", "nl", "column", "less", "Out-String"}

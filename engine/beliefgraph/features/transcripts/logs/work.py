@@ -15,6 +15,7 @@ from beliefgraph.features.transcripts.logs.checkouts import apart, learn_checkou
 from beliefgraph.features.transcripts.logs.coverage import (
     covers,
     elsewhere,
+    languages_of,
     purpose,
     reach_of,
     repays,
@@ -236,7 +237,7 @@ class Work:
     def _formatted(self, part: Operation) -> None:
         """A formatter puts right what a check of the formatting found."""
         state, rules = self._state, self._rules
-        languages = {name for name, each in rules.languages.items() if each.programs.fullmatch(part.program)}
+        languages = languages_of(part, rules)
         mended = [
             check
             for check in state.checks + state.owed

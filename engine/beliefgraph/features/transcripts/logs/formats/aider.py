@@ -1,4 +1,4 @@
-"""Aider's `.aider.chat.history.md`: the user's lines begin with `####`, Aider's with `>`, and the rest is the model.
+"""Aider's chat history: the user's lines begin with `####`, Aider's with `>`, and the rest are the model's.
 
 Recent versions log neither a command's output nor its exit code. `/test` still shows how it ended: its output
 is added to the chat only if it failed.
@@ -115,14 +115,13 @@ class Aider:
 
     def _reply(self, rest: str) -> None:
         recorder = self._recorder
-        prose: list[str] = []
         notes: list[str] = []
         edits: list[str] = []
-        for line in rest.split("\n"):
-            if line.rstrip() != ">" and not line.startswith("> "):
-                prose.append(line)
-                continue
-            note = line[2:].rstrip()
+        lines = [(line.rstrip() == ">" or line.startswith("> "), line) for line in rest.split("\n")]
+        prose = "\n".join(line for is_note, line in lines if not is_note)
+        words = re.sub(r"(?ms)^<{7} SEARCH.*?^>{7} REPLACE", "", prose)
+        recorder.say(EventKind.ASSISTANT_MESSAGE, words, fingerprint(recorder.session, self._block))
+        for note in (line[2:].rstrip() for is_note, line in lines if is_note):
             fixing = _FIXING.match(note)
             if note.startswith("Applied edit to "):
                 edits.append(path := note.removeprefix("Applied edit to "))
@@ -141,7 +140,3 @@ class Aider:
                 notes.append(note)
                 continue
             notes = []
-        # The model speaks of its edits as made, so its words come after them. They aren't quoted as code.
-        words = re.sub(r"(?ms)^<{7} SEARCH.*?^>{7} REPLACE", "", "\n".join(prose)).strip()
-        if words:
-            recorder.say(EventKind.ASSISTANT_MESSAGE, words, fingerprint(self._key(), "said"))

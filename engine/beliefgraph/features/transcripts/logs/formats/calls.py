@@ -44,7 +44,8 @@ _EXITS = re.compile(
     re.M,
 )
 _RUNNING = re.compile(
-    r"(?:Process running with session ID|Monitor started \(task|Command (?:is )?running in (?:the )?background with ID:"
+    r"(?:Process running with session ID|Command (?:is )?running in (?:the )?background with ID:"
+    r"|Monitor started \(task"
     r"|Command .{0,100}background\w* \(?(?:with )?ID:) ([\w-]+)"
 )
 _FRAMING = re.compile(

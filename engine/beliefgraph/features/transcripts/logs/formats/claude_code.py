@@ -1,4 +1,4 @@
-"""Claude Code: its transcripts, and the results in its hook payloads. An event has the same key from either."""
+"""Claude Code: its transcripts, and its hooks' results. An event has the same key from either."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Gemini CLI: saved sessions, as one document or as lines, and the output of `--output-format stream-json`."""
+"""Gemini CLI: saved sessions, as one document or as lines, and `--output-format stream-json`."""
 
 import re
 from dataclasses import replace

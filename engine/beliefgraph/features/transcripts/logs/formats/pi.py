@@ -1,4 +1,4 @@
-"""Pi: its session files, and the lines of `--mode json`. Branches are read in file order, as the disk saw them."""
+"""Pi: session files, and `--mode json`. Branches are read in file order, as the disk saw them."""
 
 import re
 

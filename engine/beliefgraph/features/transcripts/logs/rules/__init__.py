@@ -98,6 +98,7 @@ class Language(_Table):
     files: Pattern
     programs: Pattern
     shows: Pattern = _compile([])
+    includes: tuple[str, ...] = ()
     compiled: bool = False
 
 
