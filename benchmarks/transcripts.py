@@ -144,7 +144,9 @@ def time_hooks(scratch: Path) -> None:
             if b"systemMessage" in done.stdout:
                 sys.exit(f"A hook failed: {done.stdout.decode()}")
     beliefgraph("uninstall", "--project", scratch)
-    print(f"Hooks in a checkout of {CHECKOUT_FILES:,} files, from start to exit, over {HOOK_ROUNDS} calls each:")
+    print(
+        f"Hooks in a checkout of {CHECKOUT_FILES:,} files, from start to exit, over {HOOK_ROUNDS} calls each:"
+    )
     for name, taken in times.items():
         warm = taken[WARM_ROUNDS:]
         print(f"  {name}: median {statistics.median(warm):.0f} ms, slowest {max(warm):.0f} ms")

@@ -192,7 +192,12 @@ def test_a_commit_whose_hooks_run_the_tests_is_a_check():
 def test_a_state_that_the_first_release_saved_goes_on():
     def saved(**verdict):
         check = {"rule": "pytest pytest", "kind": "test", "words": [], "cwd": "/app", "shown": "pytest"}
-        fields = {"root": "/app", "revision": 1, "changed": ["a.py"], "checks": [check | {"verdict": verdict}]}
+        fields = {
+            "root": "/app",
+            "revision": 1,
+            "changed": ["a.py"],
+            "checks": [check | {"verdict": verdict}],
+        }
         return State.from_json(json.dumps(fields))
 
     passed, failed = saved(outcome="PASSED"), saved(outcome="FAILED", evidence="no pytest", started=False)

@@ -27,7 +27,7 @@ _MEMORIES = ("--quality", "--dry-run", "--source", "--overwrite")
 # By the name of each `Kind`.
 _OPTIONS = {
     "REGISTRY": ("--quality", "--dry-run", "--overwrite", "--dates"),
-    "TRANSCRIPT": ("--follow",),
+    "TRANSCRIPT": ("--follow", "--replace"),
     "CLAIMS": ("--quality", "--dry-run", "--source", "--zone", "--dates"),
     "MEM0": (*_MEMORIES, "--zone", "--dates"),
     "MCP_MEMORY": _MEMORIES,
@@ -79,6 +79,9 @@ def import_file(
         str | None, typer.Option(metavar="NAME", help="Graphiti: import this group alone, and not as a user.")
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Transcripts: keep reading as it grows.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Transcripts: end the beliefs of another log in this layer.")
+    ] = False,
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
@@ -91,7 +94,7 @@ def import_file(
     from beliefgraph.cli.importing.kinds import Kind, kind_of
 
     kind = kind_of(file, follow)
-    flags = {"--dry-run": dry_run, "--overwrite": overwrite, "--follow": follow}
+    flags = {"--dry-run": dry_run, "--overwrite": overwrite, "--follow": follow, "--replace": replace}
     values = {"--quality": quality, "--source": source, "--zone": zone, "--dates": dates, "--group": group}
     for option, is_given in (flags | {name: value is not None for name, value in values.items()}).items():
         if is_given and option not in _OPTIONS[kind.name]:
@@ -101,7 +104,9 @@ def import_file(
     if kind is Kind.TRANSCRIPT:
         from beliefgraph.cli.transcripts.importing import import_transcript
 
-        import_transcript(Path(file), scope, follow=follow, as_json=as_json, data_dir=data_dir)
+        import_transcript(
+            Path(file), scope, follow=follow, replace=replace, as_json=as_json, data_dir=data_dir
+        )
         return
 
     from beliefgraph.cli.importing.importers import Import

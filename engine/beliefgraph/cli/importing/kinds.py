@@ -41,12 +41,13 @@ def _recognised(file: Path) -> Kind | None:
     from beliefgraph.cli.importing.memories.mem0 import is_mem0, opens_with_memory
     from beliefgraph.features.registries.files import is_registry
     from beliefgraph.features.transcripts.logs import detect_format
+    from beliefgraph.features.transcripts.logs.formats.openhands_sdk import event_files
 
     try:
         opening = _opening(file)
     except BadInput:
-        # A tool's output may have left a stray byte in a log.
-        if file.is_file() and detect_format(file):
+        # A tool's output may have left a stray byte in a log, and a conversation may be a folder.
+        if (file.is_file() or (file.is_dir() and event_files(file))) and detect_format(file):
             return Kind.TRANSCRIPT
         raise
     if is_registry(opening):
@@ -76,9 +77,9 @@ def _opening(file: Path) -> str:
 def _nearest(file: Path) -> Kind:
     """The kind whose reader can best say what is wrong with the file."""
     from beliefgraph.features.registries.files import parse_registry
-    from beliefgraph.features.transcripts.logs.reading import refuse_recased
+    from beliefgraph.features.transcripts.logs.reading import refuse_near_miss
 
-    refuse_recased(file)
+    refuse_near_miss(file)
     if file.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson"):
         return Kind.CLAIMS
     text = read_text(file)

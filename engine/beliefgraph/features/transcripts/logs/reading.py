@@ -113,7 +113,7 @@ def detect_format(path: Path) -> str | None:
     return found.name if found else None
 
 
-def refuse_recased(path: Path) -> None:
+def refuse_near_miss(path: Path) -> None:
     """Names the cause if a file of no known kind is a transcript in other letters, or an unknown agent's."""
     with opened(path) as file:
         lowered = re.sub(rb"(resource|scope)(spans|logs)", rb"\1_\2", file.read().lower())
