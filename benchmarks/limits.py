@@ -14,6 +14,7 @@ import secrets
 import sys
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
@@ -23,15 +24,19 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from beliefgraph.api.bodies import decoded, operation_in
+from beliefgraph.api.http import json_response
 from beliefgraph.base import limits
+from beliefgraph.engine import Engine
+from beliefgraph.server.features import FEATURES
+from beliefgraph.server.schema import schema
 from beliefgraph.store.connection import Connection
+from beliefgraph.views.models import Models
 from benchmarks.database import scratch_database
 from benchmarks.speed.ours import serving
 
 CAP_BYTES = 2**30
 _MOST_GROWTH = 20
-# Below this, the allocator's own steps hide what a request takes.
-_LEAST_MIB = 2
 
 
 class Cost(NamedTuple):
@@ -61,9 +66,9 @@ class Server:
         lines = Path(f"/proc/{self._process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(measure)) / 1024
 
-    def measured(self, work: Callable[[], object], idle_mib: float | None = None) -> Cost:
+    def measured(self, work: Callable[[], object]) -> Cost:
         Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
-        held, cpu, began = idle_mib or self.held_mib(), self._cpu_seconds(), time.perf_counter()
+        held, cpu, began = self.held_mib(), self._cpu_seconds(), time.perf_counter()
         work()
         return Cost(
             self._cpu_seconds() - cpu, time.perf_counter() - began, max(self.held_mib("VmHWM") - held, 0)
@@ -71,6 +76,28 @@ class Server:
 
     def _cpu_seconds(self) -> float:
         return sum(self._process.cpu_times()[:2])
+
+
+class Tracer:
+    """Answers requests in this process, and counts every allocation.
+
+    A server's resident size would miss a small request, which fits into memory that was freed earlier.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self._key = secrets.token_hex(16)
+        self.engine = Engine(connection, self._key, models=Models(off=True), features=FEATURES)
+
+    def peak_mib(self, body: bytes) -> float:
+        tracemalloc.start()
+        try:
+            result = schema.run(self.engine, self._key, *operation_in(decoded(bytearray(body))))
+            if result.errors:
+                raise RuntimeError(result.errors[0].message)
+            json_response({"data": result.data})
+            return tracemalloc.get_traced_memory()[1] / 2**20
+        finally:
+            tracemalloc.stop()
 
 
 @contextmanager
@@ -288,21 +315,23 @@ GROWTH: dict[str, tuple[int, Callable[[Server, dict, int], bytes]]] = {
 }
 
 
-def grown(server: Server, name: str, runs: int = 3) -> list[Cost]:
-    """The least of the runs at each size. Memory is the peak above the idle server's."""
-    (usual, build), idle, costs = GROWTH[name], server.held_mib(), []
+def grown(server: Server, tracer: Tracer, name: str, runs: int = 3) -> list[Cost]:
+    """The least of the runs at each size. Memory is the most that Python had allocated for the request."""
+    (usual, build), costs = GROWTH[name], []
 
     def cost(size: int) -> Cost:
         body = build(server, new_scope(), size)
         # The clock of a process's CPU time ticks in hundredths of a second. Only a read can be repeated.
         times = 1 if body.startswith(b'{"query":"mutation') else 5
-        total = server.measured(lambda: [server.run(body) for _ in range(times)], idle)
+        total = server.measured(lambda: [server.run(body) for _ in range(times)])
         return Cost(total.cpu_seconds / times, total.seconds / times, total.mib)
 
     # The first request of its kind also imports modules and plans statements.
     cost(usual // 10)
+    tracer.peak_mib(build(server, new_scope(), usual // 10))
     for size in (usual, 10 * usual):
-        costs.append(Cost(*map(min, zip(*(cost(size) for _ in range(runs)), strict=True))))
+        least = Cost(*map(min, zip(*(cost(size) for _ in range(runs)), strict=True)))
+        costs.append(least._replace(mib=tracer.peak_mib(build(server, new_scope(), size))))
     return costs
 
 
@@ -323,17 +352,17 @@ def _show_refusals(connection: Connection, folder: Path) -> bool:
 def _show_growth(connection: Connection, folder: Path) -> bool:
     passed = True
     print("| Input | Sizes | CPU, s | Growth | Elapsed, s | Memory, MiB |\n|---|---|---|---|---|---|")
-    for name, (usual, _) in GROWTH.items():
-        # A new server each time, since Python keeps the memory that it has once used.
-        with capped_server(connection, folder) as server:
-            small, large = grown(server, name)
-        growth = large.cpu_seconds / small.cpu_seconds
+    tracer = Tracer(connection)
+    with capped_server(connection, folder) as server, closing(tracer.engine):
+        costs = {name: grown(server, tracer, name) for name in GROWTH}
+    for name, (small, large) in costs.items():
+        usual, growth = GROWTH[name][0], large.cpu_seconds / small.cpu_seconds
         print(
             f"| {name} | {usual:,}, {10 * usual:,} | {small.cpu_seconds:.2f}, {large.cpu_seconds:.2f} "
-            f"| {growth:.1f} | {small.seconds:.2f}, {large.seconds:.2f} | {small.mib:.0f}, {large.mib:.0f} |",
+            f"| {growth:.1f} | {small.seconds:.2f}, {large.seconds:.2f} | {small.mib:.1f}, {large.mib:.1f} |",
             flush=True,
         )
-        passed &= max(growth, large.mib / max(small.mib, _LEAST_MIB)) <= _MOST_GROWTH
+        passed &= max(growth, large.mib / small.mib) <= _MOST_GROWTH
     return passed
 
 

@@ -1,6 +1,7 @@
 """`purge`, on a managed Neo4j of its own."""
 
 import json
+import os
 import subprocess
 from contextlib import nullcontext
 
@@ -47,12 +48,14 @@ def test_erased_words_leave_every_file_and_all_else_stays(data_dir, own_database
         before = line.execute(STATE)
     assert files_with("zanzibarite", data_dir)
 
-    with subprocess.Popen([*COMMAND, "purge"], stdin=subprocess.DEVNULL) as killed:
-        eventually(lambda: (data_dir / "neo4j/scratch/neo4j/data/databases").exists())
-        killed.kill()
-    assert DataDir(data_dir).server() is None
+    # It costs two more starts of Neo4j.
+    if killing := bool(os.environ.get("BELIEFGRAPH_FUZZ")):
+        with subprocess.Popen([*COMMAND, "purge"], stdin=subprocess.DEVNULL) as killed:
+            eventually(lambda: (data_dir / "neo4j/scratch/neo4j/data/databases").exists())
+            killed.kill()
     done = subprocess.run([*COMMAND, "purge", "--json"], stdin=subprocess.DEVNULL, capture_output=True)
-    assert json.loads(done.stdout) == {"stopped": False, "kept": ["shop"], "dropped": ["closed"]}
+    assert json.loads(done.stdout) == {"stopped": not killing, "kept": ["shop"], "dropped": ["closed"]}
+    assert DataDir(data_dir).server() is None
     assert files_with("zanzibarite", data_dir) == []
     assert files_with("gelatinous", data_dir)
 
@@ -123,5 +126,7 @@ def test_a_copy_is_accepted_only_if_it_is_whole(api, tmp_path, monkeypatch, dama
     monkeypatch.setattr(purging, "list_namespaces", lambda *_: [(api.namespace, 0)])
     contents = purging._read(session, tmp_path, purging.Purged())
     graphs.lose(api)
+    # Another test may revoke one meanwhile.
+    contents.keys.clear()
     with pytest.raises(Unavailable, match=reason) if damage else nullcontext():
         purging._fill(session, contents)

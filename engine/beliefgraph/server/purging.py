@@ -16,6 +16,7 @@ from beliefgraph.kernel.authority import OWNER
 from beliefgraph.server.features import FEATURES
 from beliefgraph.server.serving import claim
 from beliefgraph.store import moving
+from beliefgraph.store.keys import StoredKey
 from beliefgraph.store.kinds import require_registered
 from beliefgraph.store.local import LocalNeo4j, Settings, replacing
 from beliefgraph.store.local.attach import running_in
@@ -37,6 +38,7 @@ class Purged:
 @dataclass
 class _Contents:
     shared: list[Any]
+    keys: set[StoredKey]
     sizes: dict[str | None, tuple[int, int]]
     # Each namespace's backup and the hash of its last commit.
     backups: dict[str, tuple[Path, str]] = field(default_factory=dict)
@@ -88,7 +90,9 @@ def _opened(neo4j: LocalNeo4j) -> Iterator[Session]:
 
 def _read(session: Session, scratch: Path, purged: Purged) -> _Contents:
     database = session.engine.database
-    contents = _Contents(moving.shared_nodes(database), moving.sizes(database))
+    contents = _Contents(
+        moving.shared_nodes(database), set(session.engine.keys.list()), moving.sizes(database)
+    )
     for number, (name, _) in enumerate(list_namespaces(database, None)):
         if moving.is_erased(database, name):
             purged.dropped.append(name)
@@ -112,6 +116,8 @@ def _fill(session: Session, contents: _Contents) -> None:
     for name, (_, head) in contents.backups.items():
         if problems := audit_namespace(session, name, head).problems:
             raise Unavailable(f"The copy of the namespace {name!r} fails its audit: {problems[0]}")
+    if not contents.keys <= set(session.engine.keys.list()):
+        raise Unavailable("The copy's keys differ from the database's.")
     for part in (None, *contents.backups):
         if sizes.get(part) != contents.sizes.get(part):
             where = "no namespace" if part is None else f"the namespace {part!r}"

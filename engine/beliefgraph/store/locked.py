@@ -29,16 +29,21 @@ class Locked:
         namespace: str,
         key_id: str | None = None,
         wanted: Wanted | None = None,
+        request: str | None = None,
     ) -> None:
+        """With `request`, it also looks for the receipt of an earlier run of it."""
         self.transaction = transaction
         self.namespace = namespace
         ids, identities, layers = wanted or Wanted()
         wishes = {"ids": list(ids), "identities": list(identities), "crossed": self._keys(layers)}
-        (row,) = self.run(statement("write/lock"), key=key_id, **wishes)
+        (row,) = self.run(
+            statement("write/lock"), key=key_id, requests=[request] if request else [], **wishes
+        )
         # A newer release may have migrated the database since this server started.
         require_known(row["format"] or 0)
         require_valid(row["valid"])
         self.head = codec.decode_head(namespace, row["head"])
+        self.receipts: list[dict[str, Any]] = row["receipts"]
         self.prefetched = [codec.decode(properties) for properties in row["records"]]
 
     def run(self, cypher: str, /, **parameters: Any) -> Rows:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from neo4j.time import DateTime
+
 from beliefgraph.base.scope import SPACE
 from beliefgraph.kernel.authority import CLOCK
 from beliefgraph.store import codec
@@ -21,7 +23,13 @@ def sizes(database: Database) -> dict[str | None, tuple[int, int]]:
 
 
 def shared_nodes(database: Database) -> list[Any]:
-    return [list(row) for row in database.run(statement("purge/shared"))]
+    rows = database.run(statement("purge/shared"))
+    return [[labels, {name: _storable(value) for name, value in found.items()}] for labels, found in rows]
+
+
+def _storable(value: Any) -> Any:
+    """The driver would store its own time back with a zone's name, where it had an offset."""
+    return codec.moment(value) if isinstance(value, DateTime) else value
 
 
 def put_shared_nodes(database: Database, rows: list[Any]) -> None:

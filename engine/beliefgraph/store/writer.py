@@ -106,13 +106,14 @@ class _Write:
         clock_is_current = isinstance(self._command, Clock)
         while True:
             with writer.database.transaction(self._namespace) as transaction:
-                locked = Locked(transaction, self._namespace, stored_id(self._key), wanted)
+                request = self._request if self._may_be_done else None
+                locked = Locked(transaction, self._namespace, stored_id(self._key), wanted, request)
                 head, now = locked.head, writer.clock()
                 if head.recorded_at is not None:
                     now = max(now, head.recorded_at + _TICK)
                 overdue = not clock_is_current and head.is_due(now)
                 if not head.staging:
-                    if self._may_be_done and (receipt := self._earlier(locked)):
+                    if receipt := self._earlier(locked):
                         return receipt
                     if not overdue:
                         draft = Draft(locked, head, self._key, self._layer, now, writer.erasing)
@@ -131,7 +132,7 @@ class _Write:
         return receipt
 
     def _earlier(self, locked: Locked) -> Receipt | None:
-        for (stored,) in locked.run(statement("write/receipt"), request=self._request):
+        for stored in locked.receipts:
             if stored["input"] != self._input:
                 raise Conflict(
                     "This idempotencyKey was used with other input. Use a new key for a new request."
