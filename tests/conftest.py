@@ -12,7 +12,7 @@ from benchmarks.database import scratch_database
 from tests.support.api import Api, serving
 
 # A test that moves the clock would otherwise set off the calibration and expiry of every namespace.
-os.environ["BELIEFGRAPH_CALIBRATE_HOURS"] = os.environ["BELIEFGRAPH_IDLE_CLOCK"] = "0"
+os.environ["BELIEFGRAPH_CALIBRATE_HOURS"] = os.environ["BELIEFGRAPH_IDLE_WORK"] = "0"
 # A short-lived Java spends more on its optimising compiler than it gets back.
 os.environ.setdefault("BELIEFGRAPH_NEO4J_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 # As the database grows from nothing, Neo4j would spend half of its time planning statements again.

@@ -25,7 +25,7 @@ from beliefgraph.store.snapshot import list_namespaces
 from beliefgraph.store.stages import finish_staged
 
 Note = Callable[[str], None]
-_OWN = "To clear a Neo4j of your own, see Erasure in the operations manual."
+_OWN = "To clear a Neo4j of your own, see Purging in docs/operations.md."
 
 
 @dataclass

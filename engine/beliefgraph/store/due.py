@@ -7,7 +7,7 @@ from beliefgraph.base.errors import BadInput
 from beliefgraph.store.statements import statement
 from beliefgraph.store.writer import Writer
 
-SETTING = "BELIEFGRAPH_IDLE_CLOCK"
+SETTING = "BELIEFGRAPH_IDLE_WORK"
 # One large or locked namespace doesn't keep the others waiting.
 _AT_ONCE = 4
 
