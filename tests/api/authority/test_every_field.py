@@ -83,7 +83,7 @@ class World:
         self.owner = self.space.within(**layer)
         self.space.call("declarePredicate", "seq", predicate="is", singleValued=True)
         self.space.claim(fact("shared", "The bridge is open", subject="bridge", predicate="is", value="open"))
-        for name in ("agent", "thread"):
+        for name in ("agent", "user", "thread"):
             self.space.within(**{name: "aside"}).claim(fact(f"{name}-aside"))
         ids = write_records(self.owner, "open")
         self.embed()
@@ -94,15 +94,18 @@ class World:
         names, claims, scope = ["open", WORD], ["open-claim", UNSEEN], self.owner.scope
         moves = [f"verify_premise:{id}" for id in claims]
         spare = self.space.as_role("READER", namespaces=["*"]).key_id
+        others = [scope | {name: WORD} for name in ("agent", "user") if name in scope]
         values = {
             "ID": [*ids, UNSEEN],
             "String": names,
-            "scope": [scope, *([self.space.scope, scope | {"agent": WORD}] if "agent" in scope else [])],
+            "scope": [scope, *([self.space.scope, *others] if others else [])],
             "namespace": [self.space.namespace],
             "options": [{"dryRun": True}],
             "DecisionInput.options": [["Wait"]],
             "eraseThread.thread": ["aside", WORD],
             "eraseAgent.agent": ["aside", *names],
+            "eraseUser.user": ["aside", *names],
+            "eraseLayer.recursive": [True],
             "revisions.asOf": [{"seq": 2}],
             "layers": ["ALL"],
             "asOf": [{"validAt": "2100-01-01T00:00:00Z"}],
@@ -279,8 +282,9 @@ def test_a_key_with_too_little_clearance_learns_nothing(server, whole):
 
 
 @pytest.mark.thorough
-def test_a_key_pinned_to_another_agent_learns_nothing(server):
-    world = World(server, agent="open")
-    outsider = world.owner.as_role("OWNER", agent="open", clearance="SECRET")
-    found = leaks(world, outsider, lambda: world.hide([{"agent": WORD}, {"thread": WORD}]))
+@pytest.mark.parametrize("pin", ["agent", "user"])
+def test_a_key_that_is_pinned_to_another_learns_nothing(server, pin):
+    world = World(server, **{pin: "open"})
+    outsider = world.owner.as_role("OWNER", clearance="SECRET", **{pin: "open"})
+    found = leaks(world, outsider, lambda: world.hide([{pin: WORD}, {"thread": WORD}]))
     assert not found, found
