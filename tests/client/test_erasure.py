@@ -44,3 +44,11 @@ def test_the_audit_still_guards_a_record_that_lost_its_name(api, beliefs):
     beliefs.remove(beliefs.heard("I live in Porto.", speaker="nora").beliefs[0].id)
     api.cypher("MATCH (n:Evidence {namespace: $namespace}) SET n.quality = 'TOOL_RESULT'")
     assert any("was altered" in problem for problem in api.problems())
+
+
+def test_what_only_names_an_erased_subject_is_listed(api, beliefs):
+    beliefs.heard("I live in Porto.", speaker="nora")
+    naming = beliefs.with_thread("other").add("The parcel was left with Nora.")
+    beliefs.add("The panorama is fine.")
+    echoes = api.call("eraseSubject", "echoes { nodes { id } }", subject="nora")["echoes"]["nodes"]
+    assert echoes == [{"id": naming.id}]

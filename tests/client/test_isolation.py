@@ -35,6 +35,7 @@ class Run:
         self.dice = random.Random(seed)
         shop = client_of(api)
         self.shared = [shop.add(text, source="handbook", quality="TOOL_RESULT").id for text in SHARED]
+        self.shared.append(shop.add("Open the depot.", type="goal").id)
         self.ids = list(self.shared)
         # One key for everybody, as a web application has, and for one user a key of their own.
         keys = {USERS[0]: api.as_role("OWNER", user=USERS[0])}
@@ -64,6 +65,7 @@ class Run:
             lambda: client.action(text, relies_on=[shared], reversibility="COMPENSABLE").start(),
             lambda: client.action(text, relies_on=[id]).start(),
             lambda: dice.choice([client.retract, client.reinstate, client.resolve])(id, text),
+            lambda: client.resolve(self.shared[-1], text),
             lambda: dice.choice([client.what_if, client.remove])(id),
             lambda: [look(id) for look in (client.get, client.why, client.impact, client.trace)],
             lambda: client.graph(id).nodes(data=True),

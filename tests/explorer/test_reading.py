@@ -102,6 +102,10 @@ def test_a_write_elsewhere_shows_without_a_reload(visitor, release):
     expect(row(page, "The migration can be undone").locator(".badge")).to_have_text("unsupported")
     expect(row(page, "A new backup has started")).to_contain_text("thread night")
 
+    release.within(user="nora").claim(fact("home", "Nora lives in Porto"))
+    page.get_by_label("Layer", exact=True).select_option(label="user nora")
+    expect(page.locator("li.row")).to_have_count(4)
+    expect(row(page, "Nora lives in Porto")).to_contain_text("user nora")
     page.get_by_label("Layer", exact=True).select_option(label="Space only")
     expect(page.locator("li.row")).to_have_count(3)
 

@@ -57,6 +57,9 @@ class Stored(Protocol):
 
     def within(self, layers: Collection[Layer]) -> Iterable[Record]: ...
 
+    def mentioning(self, word: str) -> Iterable[Record]:
+        """The claims and observations whose text has these characters, in any case. It reads them all."""
+
     def annotated(self, ids: Collection[str]) -> Iterable[str]:
         """Those of `ids` with a caller's reason on some revision."""
 

@@ -15,7 +15,7 @@ from beliefgraph.store.database import Rows, Transaction
 from beliefgraph.store.keys import require_valid
 from beliefgraph.store.migrations import require_known
 from beliefgraph.store.statements import statement
-from beliefgraph.truth.records import Action, Claim, Conflict, Predicate, R, Record, Revision
+from beliefgraph.truth.records import Action, Claim, Conflict, Observation, Predicate, R, Record, Revision
 
 UNLIMITED = 2**31 - 1
 _FEW_SEEDS = 3
@@ -104,6 +104,11 @@ class Locked:
         return self._records(
             statement("write/within"), layers=self._keys(layers), types=codec.type_names(Record)
         )
+
+    def mentioning(self, word: str) -> list[Record]:
+        keys = [codec.layer_key(self.namespace, layer) for layer in self.layers()]
+        types = [*codec.type_names(Claim), *codec.type_names(Observation)]
+        return self._records(statement("write/mentioning"), layers=keys, types=types, word=word.lower())
 
     def annotated(self, ids: Collection[str]) -> list[str]:
         return [row["id"] for row in self.run(statement("write/annotated"), ids=list(ids))] if ids else []

@@ -10,7 +10,7 @@ from beliefgraph.base import limits
 from beliefgraph.base.dates import date_in
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.identity import source_id
-from beliefgraph.base.vocabulary import SETTLING, Edge, Quality, Role, Sensitivity, highest
+from beliefgraph.base.vocabulary import SETTLING, Edge, Quality, Retrieval, Role, Sensitivity, highest
 from beliefgraph.features.registries import replacing
 from beliefgraph.features.registries.entries import (
     PLACEHOLDER,
@@ -25,6 +25,7 @@ from beliefgraph.features.registries.entries import (
 )
 from beliefgraph.features.registries.names import holders, name_of
 from beliefgraph.features.registries.records import EntryChange, RegistryEntry
+from beliefgraph.kernel.commands.axes import set_retrieval
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput, EvidenceInput, WarrantInput
 from beliefgraph.kernel.commands.claims import assert_claims
 from beliefgraph.kernel.commands.retraction import reinstate, retract, withdraw
@@ -147,6 +148,7 @@ class Editor:
         self._add_support([step for step in steps if step.sighting or step.justifications])
         for step in steps:
             self._set_status(step)
+            self._restrict(step)
         return [self._claims[step.edit.after.name] for step in steps if self._record(step)]
 
     def hand_over(self, successors: Mapping[str, str]) -> None:
@@ -277,6 +279,14 @@ class Editor:
         elif step.edit.sets_status:
             reinstate(self._draft, claim, Why("reinstated"))
         step.touched |= claim.retraction is not was
+
+    def _restrict(self, step: _Step) -> None:
+        """No key has a registry's tags. Only new tags or words count, so an owner's release stands."""
+        before, after = step.edit.before, step.edit.after
+        claim = self._claims[after.name]
+        if after.is_tagged and (step.rewords or not (before and before.is_tagged)):
+            level = highest(claim.retrieval, Retrieval.PRIVILEGED_ONLY)
+            set_retrieval(self._draft, claim, level, "Its registry gives it access_tags.")
 
     def _record(self, step: _Step) -> bool:
         """Stores the entry and what the file said, where they differ from what is stored."""

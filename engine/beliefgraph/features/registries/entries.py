@@ -86,6 +86,11 @@ class Entry:
         return re.sub(r"\W+", "_", self.type.lower()).strip("_")[:64] or _PLAIN_TYPE
 
     @property
+    def is_tagged(self) -> bool:
+        """Whether its registry shows it only to readers who have certain tags."""
+        return bool(self.metadata.get("access_tags"))
+
+    @property
     def named(self) -> list[str]:
         return [name for justification in self.justifications for name in justification.names]
 

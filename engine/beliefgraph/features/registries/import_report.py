@@ -74,6 +74,11 @@ class ImportReport:
             )
         if erased := sum(entry.erased and entry.name in names for entry in filed):
             notices.append(f"{erased:,} of the entries were erased here, and were not imported again.")
+        if tagged := sum(entry.is_tagged for entry in file.entries):
+            notices.append(
+                f"{tagged:,} of the entries have access_tags, which no key has here. They come in as "
+                "PRIVILEGED_ONLY: in no slice, and for HARNESS and OWNER keys alone. setRetrieval opens one."
+            )
         return notices
 
     @cached_property

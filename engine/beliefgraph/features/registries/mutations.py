@@ -9,6 +9,7 @@ from beliefgraph.api.fields import Info, about, described, resolver
 from beliefgraph.api.inputs import How, Where, many, optional, scope_of, write
 from beliefgraph.base.dates import DateOrder
 from beliefgraph.base.decoding import tidied
+from beliefgraph.base.masking import mask
 from beliefgraph.base.vocabulary import Quality
 from beliefgraph.features.registries import records as registries
 from beliefgraph.features.registries.entries import NogoodEntry
@@ -82,7 +83,7 @@ class RegistryMutations:
         key, place = info.context.key, scope_of(scope)
         key.require_write(place.namespace, place.layer)
         key.require(ImportRegistry.ROLE, ImportRegistry.DEED)
-        file = parse_registry(tidied(content), file_name, dates)
+        file = parse_registry(mask(tidied(content)), file_name, dates)
         command = import_command(file, file_name, quality, overwrite)
         receipt = write(info, scope, command, options)
         delta, conflicts = Delta.of(info, receipt), sum(bool(nogood.members) for nogood in file.nogoods)

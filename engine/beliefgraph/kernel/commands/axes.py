@@ -57,12 +57,15 @@ class SetRetrieval(Command):
     def apply(self, draft: Draft) -> Result:
         claim = draft.own(self.id, Claim)
         _require_shift(draft, claim.retrieval, self.retrieval)
-        if claim.retrieval is not self.retrieval:
-            why = Why(f"marked {self.retrieval}", self.reason)
-            draft.update(claim, why, retrieval=self.retrieval, access=self.retrieval)
-            draft.stir([claim.id])
-            _guard_surroundings(draft, claim)
+        set_retrieval(draft, claim, self.retrieval, self.reason)
         return Result((claim.id,))
+
+
+def set_retrieval(draft: Draft, claim: Claim, level: Retrieval, reason: str | None) -> None:
+    if claim.retrieval is not level:
+        draft.update(claim, Why(f"marked {level}", reason), retrieval=level, access=level)
+        draft.stir([claim.id])
+        _guard_surroundings(draft, claim)
 
 
 def _guard_surroundings(draft: Draft, claim: Claim) -> None:

@@ -31,6 +31,9 @@ def worked_on(draft: Draft, id: str, kind: type[R]) -> R:
     if not record.layer.sees(draft.layer):
         draft.visible(id, kind)
         draft.key.require_layer(record.layer)
+        # A reason that was given for one user would be read by all.
+        if record.user != draft.layer.user:
+            draft.own(id, kind)
     return record
 
 

@@ -1,5 +1,6 @@
 """Erasure: content goes for good, from history too. Ids, structure and the hash chain stay."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -100,7 +101,11 @@ class EraseSubject(Erasure):
         result = _erase(draft, [*claims, *said, *observations, *around, *effects])
         # Only listed, or an AGENT could have a settled claim erased by the words that it put there first.
         once_about = [c.id for c in draft.find(Claim, "former_subject", [self.subject])]
-        return replace(result, echoes=tuple(dict.fromkeys((*result.echoes, *once_about))))
+        # Only listed too, since someone else may have the same name.
+        name = re.compile(rf"(?i)(?<!\w){re.escape(self.subject)}(?!\w)")
+        found = draft.take(draft.stored.mentioning(self.subject))
+        naming = [r.id for r in found if isinstance(r, Claim | Observation) and name.search(r.text or "")]
+        return replace(result, echoes=tuple(dict.fromkeys((*result.echoes, *once_about, *naming))))
 
 
 class EraseLayer(Erasure):
