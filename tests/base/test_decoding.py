@@ -82,6 +82,10 @@ def test_one_letter_far_into_a_long_file_decides_too():
     assert decode(content.encode("cp1252"), "f") == content
 
 
+def test_colour_codes_are_text():
+    assert decode("\x1b[32mgrün\x1b[0m\n".encode(), "f") == "\x1b[32mgrün\x1b[0m\n"
+
+
 def test_a_stray_byte_does_not_garble_the_rest():
     with pytest.raises(BadInput, match="line 2: a byte isn't UTF-8"):
         decode("Größe\n".encode() + b"a \xff b\n", "f")

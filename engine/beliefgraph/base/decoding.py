@@ -12,6 +12,7 @@ from beliefgraph.base.errors import BadInput
 Warn = Callable[[str], None]
 # A few accents fit several code pages about as well, and this one is by far the commonest.
 _ODDS = {"Windows-1252": 2.5}
+_NOT_TEXT = "Unpack a zip or gzip archive, save a workbook as CSV, and export an SQLite database."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
@@ -23,14 +24,15 @@ def decode(data: bytes, name: str, warn: Warn | None = None) -> str:
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, max_bytes=len(data) + 1)
     found = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"] or "", 1))
-    encoding = found["encoding"]
-    text = data.decode(encoding, "replace") if encoding else "\x00"
+    # chardet takes text with many colour codes for binary.
+    encoding = found["encoding"] or "utf-8"
+    text = data.decode(encoding, "replace")
+    if not found["encoding"] and "\ufffd" in text:
+        raise BadInput(f"{name} is binary or damaged. {_NOT_TEXT}")
     if "\x00" in text:
-        raise BadInput(
-            f"{name} is binary or damaged. Unpack a zip or gzip archive, save a workbook as CSV, and export "
-            "an SQLite database with the program that wrote it."
-        )
-    if not str(encoding).lower().startswith(("utf", "ascii")):
+        line = text.count("\n", 0, text.index("\x00")) + 1
+        raise BadInput(f"{name}, line {line}: a NUL byte, so the file is binary or damaged. {_NOT_TEXT}")
+    if not encoding.lower().startswith(("utf", "ascii")):
         _refuse_damaged(data, name)
         if warn and (sample := _BEYOND_ASCII.search(text)):
             warn(f"{name} was read as {encoding}. If {sample[0]!r} looks wrong, save the file as UTF-8.")

@@ -81,6 +81,7 @@ SAME = {
     "list as JSON": CSV.replace("hot|risen", '"[""hot"", ""risen""]"'),
     "spreadsheet date": CSV.replace("2026-03-02T05:00:00Z", "2026/3/2 05:00 UTC"),
     "another zone": CSV.replace("05:00:00Z", "10:30:00+05:30"),
+    "thousands": CSV.replace("3600", "3\u00a0600"),
     "no zone": CSV.replace("00Z", "00"),
     "German date": CSV.replace("2026-03-02T05:00:00Z", "02.03.2026 05:00"),
     "markdown": TABLE,
@@ -164,6 +165,13 @@ def test_unknown_fields_are_reported_once_but_misspelt_ones_refused():
     ]
     with pytest.raises(BadInput, match="Rename it to 'requires'"):
         read("text,requries\nA,b\n", warn=warnings.append)
+
+
+def test_a_row_of_totals_is_no_claim():
+    warnings = []
+    text = "text,halfLifeSeconds\nTotal sales rose,60\nTotal,60\n"
+    assert [claim["text"] for claim in read(text, source="f", warn=warnings.append)] == ["Total sales rose"]
+    assert warnings == ["claims, line 3: this row of totals is ignored."]
 
 
 REFUSED = [

@@ -131,6 +131,15 @@ def test_a_faulty_memory_is_named_and_nothing_is_stored(cli, api, fault, message
     assert beliefs(api, user="a") == {}
 
 
+def test_a_memory_with_no_text_is_reported(cli):
+    rows = loaded(MEM0)["results"][:2]
+    done = cli.json("import", saved([rows[0] | {"memory": ""}, rows[1]]))
+    assert (done["claims"], done["warnings"]) == (
+        1,
+        ["export, item 1: this memory has no text, and is left out."],
+    )
+
+
 def test_options_that_dont_fit_are_refused(cli):
     assert "belongs to the user 'alice', not 'bob'" in cli.refusal("import", MEM0, "--user", "bob")
     assert "there is no --group" in cli.refusal("import", MEM0, "--group", "alice")

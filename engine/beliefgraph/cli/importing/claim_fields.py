@@ -190,7 +190,7 @@ def _seconds(value: Any) -> float:
     if not isinstance(value, JsonNumber) and _GROUPED_OR_DECIMAL.fullmatch(written):
         raise BadInput(f"{shown}, which may be thousands or a fraction. Write it like 3600 or 1.5.")
     try:
-        seconds = float(written.replace(",", "."))
+        seconds = float(re.sub(r"(?<=\d)\s(?=\d{3})", "", written).replace(",", "."))
     except ValueError:
         seconds = math.nan
     if not 0 < seconds < math.inf:

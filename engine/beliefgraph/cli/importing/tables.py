@@ -20,6 +20,7 @@ _DELIMITERS = "\t,;|"
 _OPENING_LINES = 50
 _RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:+-]+")
 _BAR = re.compile(r"(?<!\\)\|")
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|sum):?[\d\s.,]*")
 _CODE = re.compile(r"`([^`]+)`")
 
 
@@ -104,6 +105,9 @@ def _csv_rows(
                 f"Put double quotes around a text that holds {delimiter!r}."
             )
         if not any(cells) or cells in (header, ["```"]):
+            continue
+        if len(header) > 1 and _TOTAL.fullmatch(" ".join(cells).strip()) and warn:
+            warn(f"{place}: this row of totals is ignored.")
             continue
         if not is_ended and (len(cells) < len(header) or cells[-1].endswith("\ufffd")):
             raise BadInput(

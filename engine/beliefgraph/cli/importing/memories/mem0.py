@@ -68,6 +68,9 @@ def read_mem0(text: str, name: str, dates: Dates, warn: Warn, *, names_layer: bo
             elif layer == SPACE and (layers or not names_layer):
                 unowned += 1
                 continue
+        elif not text_of(fields, "memory", place):
+            warn(f"{place}: this memory has no text, and is left out.")
+            continue
         yield from _memories(fields, place, layer, dates)
     if unowned and not present:
         raise BadInput(f"{name} doesn't say whose history it is. Give --user, or put the memories in it too.")
@@ -81,8 +84,8 @@ def _fit(cells: Sequence[str]) -> int:
 
 
 def _is_record(fields: Fields) -> bool:
-    has_memory = isinstance(fields.get("memory"), str)
-    return has_memory or fields.keys() >= {"memoryid", "event"} or "relationship" in fields
+    is_memory = isinstance(fields.get("memory"), str) or fields.keys() >= {"id", "createdat"}
+    return is_memory or fields.keys() >= {"memoryid", "event"} or "relationship" in fields
 
 
 def _layer(fields: Fields, place: str) -> Layer:
