@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from beliefgraph.base.transport import Transport
     from beliefgraph.cli.transcripts.sending import Sender
 
+_ERASED = "Its events were erased from this layer, and are not imported into it again."
 _POLL_SECONDS = 0.3
 _RETRY_SECONDS = 3
 
@@ -95,7 +96,7 @@ def _summary(
         "turns": stored.get("turns", 0),
         "validation": next((kind for kind in held if kind.startswith("validation_")), None),
         "slice": cut["text"],
-        "warnings": report.warnings(),
+        "warnings": [*report.warnings(), *([_ERASED] if sender.has_sent and not stored else [])],
     }
 
 

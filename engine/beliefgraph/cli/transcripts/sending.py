@@ -36,6 +36,7 @@ class Sender:
         self.reader = self._new_reader()
         # The source of the transcript that this one took the place of.
         self.replaced: str | None = None
+        self.has_sent = False
         self._source: str | None = None
         self._restart = False
 
@@ -109,6 +110,7 @@ class Sender:
                 rules=self._rules or None,
             )
             added, self._restart = added + reply["recordEvents"]["added"], False
+            self.has_sent = True
         return added
 
 

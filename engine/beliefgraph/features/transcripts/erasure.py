@@ -3,12 +3,26 @@
 from collections.abc import Collection
 
 from beliefgraph.base.vocabulary import Stance
-from beliefgraph.features.transcripts.records import Transcript, TranscriptEvent, place_of
+from beliefgraph.features.transcripts.records import (
+    Transcript,
+    TranscriptEvent,
+    gist_of,
+    place_of,
+    tombstone_of,
+)
 from beliefgraph.kernel.draft import Draft
 from beliefgraph.truth.records import Evidence, Record, amended
 
 
-def wipe_memories(draft: Draft, erased: Collection[Record]) -> None:
+def forget_events(draft: Draft, erased: Collection[Record]) -> None:
+    for event in erased:
+        if isinstance(event, TranscriptEvent) and event.key is not None:
+            gist = gist_of(event.text, event.command)
+            draft.update(event, tombstone=tombstone_of(event.layer, event.key), gist=gist)
+    _wipe_memories(draft, erased)
+
+
+def _wipe_memories(draft: Draft, erased: Collection[Record]) -> None:
     """Wipes the memory of each transcript that may quote one of the records. Its next write rebuilds it."""
     gone = {record.id for record in erased}
     evidence = [record for record in erased if isinstance(record, Evidence)]

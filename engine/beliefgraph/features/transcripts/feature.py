@@ -1,7 +1,7 @@
 """What transcripts add to the engine."""
 
 from beliefgraph.engine import Feature
-from beliefgraph.features.transcripts.erasure import wipe_memories
+from beliefgraph.features.transcripts.erasure import forget_events
 from beliefgraph.features.transcripts.mutations import TranscriptMutations
 from beliefgraph.features.transcripts.queries import TranscriptQueries
 from beliefgraph.features.transcripts.records import Transcript, TranscriptEvent
@@ -11,7 +11,7 @@ from beliefgraph.features.transcripts.turns import at_turn
 FEATURE = Feature(
     name="transcripts",
     kinds=(Transcript, TranscriptEvent),
-    erasing=wipe_memories,
+    erasing=forget_events,
     hidden=other_work,
     at_turn=at_turn,
     queries=(TranscriptQueries,),

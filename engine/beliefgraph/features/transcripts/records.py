@@ -73,6 +73,15 @@ def event_identity(transcript: str, key: str) -> str:
     return fingerprint(transcript, key)
 
 
+def tombstone_of(layer: Layer, key: str) -> str:
+    return fingerprint(place_of(layer), key)
+
+
+def gist_of(text: str | None, command: str | None) -> str:
+    """Enough to tell two logs' events of one key apart, and too little to give their words away."""
+    return fingerprint(text or "", command or "")[:4]
+
+
 @dataclass(kw_only=True)
 class Transcript(Record):
     """One log of an agent's work. A layer's latest one is its current one."""
@@ -124,3 +133,6 @@ class TranscriptEvent(Observation):
     removed_paths: tuple[str, ...] = content(())
     process: str | None = content()
     text_digest: str | None = content()
+    # Once it is erased, its `tombstone_of` and `gist_of`, by which it is known if it is sent again.
+    tombstone: str | None = derived()
+    gist: str | None = derived()

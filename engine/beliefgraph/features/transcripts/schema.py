@@ -16,7 +16,7 @@ from beliefgraph.base.vocabulary import Coverage, Edge, Quality, Truth
 from beliefgraph.features.transcripts import records as kinds
 from beliefgraph.features.transcripts import timeline
 from beliefgraph.features.transcripts.records import CallStatus, EventKind, EventRegion
-from beliefgraph.features.transcripts.store import stored_keys
+from beliefgraph.features.transcripts.store import known_keys
 from beliefgraph.kernel import warrant_document
 from beliefgraph.truth import records
 
@@ -89,7 +89,8 @@ class Transcript(Node):
     def missing(self, keys: Annotated[list[str], about("Up to 10,000 events' keys.")]) -> list[str]:
         if len(keys) > limits.BATCH_CLAIMS:
             raise LimitExceeded(f"Ask about up to {limits.BATCH_CLAIMS:,} keys at a time.")
-        stored = stored_keys(self.rows.reader.snapshot, self.record, keys)
+        known = known_keys(self.rows.reader.snapshot, self.record, keys)
+        stored = known.stored | known.erased
         return [key for key in keys if key not in stored]
 
 

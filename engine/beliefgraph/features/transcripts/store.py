@@ -5,11 +5,23 @@ from datetime import datetime
 from typing import NamedTuple
 
 from beliefgraph.base.scope import Layer
-from beliefgraph.features.transcripts.records import Transcript, event_identity, place_of
+from beliefgraph.features.transcripts.records import Transcript, event_identity, place_of, tombstone_of
 from beliefgraph.store import codec
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
 from beliefgraph.truth.records import last_position
+
+# A key this long is a UUID or a hash. Shorter ones, such as `call_1`, come up in many logs.
+_UNIQUE_KEY = 16
+
+
+class Known(NamedTuple):
+    """The keys of one transcript's events, and those that are erased whichever log has them."""
+
+    stored: set[str]
+    erased: set[str]
+    # Each erased event's key, with its gist.
+    gists: set[tuple[str, str]]
 
 
 class Turn(NamedTuple):
@@ -29,11 +41,21 @@ def latest_transcripts(snapshot: Snapshot, layers: Iterable[Layer]) -> dict[Laye
     return {transcript.layer: transcript for transcript in sorted(found, key=lambda each: each.position)}
 
 
-def stored_keys(snapshot: Snapshot, transcript: Transcript, keys: Collection[str]) -> set[str]:
-    """Those of `keys` that name an event of the transcript."""
-    by_identity = {event_identity(transcript.id, key): key for key in keys}
-    rows = snapshot.run(statement("transcripts/known"), identities=list(by_identity)) if keys else []
-    return {by_identity[row["identity"]] for row in rows}
+def known_keys(snapshot: Snapshot, transcript: Transcript, keys: Collection[str]) -> Known:
+    """Which of `keys` name an event of the transcript, or one that was erased from its layer."""
+    named = {event_identity(transcript.id, key): key for key in keys}
+    buried = {tombstone_of(transcript.layer, key): key for key in keys}
+    cypher = statement("transcripts/known")
+    rows = snapshot.run(cypher, identities=list(named), tombstones=list(buried)) if keys else []
+    known = Known(set(), set(), set())
+    for hash, owner, gist in rows:
+        if hash in named or (owner == transcript.id and not transcript.erased):
+            known.stored.add(named.get(hash) or buried[hash])
+        if hash in buried:
+            key = buried[hash]
+            known.erased.update([key] if len(key) >= _UNIQUE_KEY else [])
+            known.gists.add((key, gist))
+    return known
 
 
 def read_turns(snapshot: Snapshot, transcript: Transcript, first: int, last: int) -> list[Turn]:

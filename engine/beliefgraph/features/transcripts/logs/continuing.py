@@ -21,8 +21,9 @@ from beliefgraph.features.transcripts.records import (
     EventRegion,
     Transcript,
     TranscriptEvent,
+    gist_of,
 )
-from beliefgraph.features.transcripts.store import latest_transcripts, stored_keys
+from beliefgraph.features.transcripts.store import Known, known_keys, latest_transcripts
 from beliefgraph.kernel.authority import OWNER, Sight
 from beliefgraph.store.catalogue import Catalogue, Selection
 from beliefgraph.store.locked import UNLIMITED
@@ -41,13 +42,17 @@ class Continuation:
         self._latest = latest_transcripts(snapshot, [layer]).get(layer)
         self.transcript = self._latest if self._latest and not self._latest.erased else None
         self._asked: set[str] = set()
-        self._stored: set[str] = set()
+        self._known = Known(set(), set(), set())
 
     def stored(self, keys: Sequence[str]) -> set[str]:
-        if self.transcript and (unasked := set(keys) - self._asked):
-            self._stored |= stored_keys(self._snapshot, self.transcript, unasked)
+        """Those that need not be sent: stored, or erased for good."""
+        if self._latest and (unasked := set(keys) - self._asked):
+            found = known_keys(self._snapshot, self._latest, unasked)
+            self._known.stored.update(found.stored)
+            self._known.erased.update(found.erased)
+            self._known.gists.update(found.gists)
             self._asked |= unasked
-        return self._stored.intersection(keys)
+        return (self._known.stored | self._known.erased).intersection(keys)
 
     def latest_key(self) -> str | None:
         id = self.transcript.latest if self.transcript else None
@@ -61,7 +66,10 @@ class Continuation:
                 "Use another thread, or restart to put a new transcript in its place."
             )
         events = [prepare(event, self._rules) for event in events]
-        seen = self.stored([event.key for event in events]) if transcript else set()
+        stored = self.stored([event.key for event in events])
+        seen = stored if transcript else set(self._known.erased)
+        if gists := self._known.gists:
+            seen.update(e.key for e in events if (e.key, gist_of(e.text, e.command)) in gists)
         state, steps = self._resume(transcript) if transcript else (State(), [])
         rebuilt, now = bool(steps), self._snapshot.time
         for event in events:
