@@ -132,9 +132,10 @@ class Import:
                 f"It lacks {counted(done['missing'], 'claim')} that an earlier import from {source} stored. "
                 "If they were deleted there, --overwrite ends them here."
             )
+        ended = f", of which {done['ended']:,} had ended" if done["ended"] else ""
         count = sum(map(len, layers.values()))
         lines = [
-            f"Read {counted(count, 'claim')} from {self.name}, {kind}. {done['ended']:,} had already ended.",
+            f"Read {counted(count, 'claim')} from {self.name}, {kind}{ended}.",
             f"Layers: {some_of([f'[{layer}]' for layer in layers]) if layers else 'none'}.",
             self._outcome(done),
         ]
