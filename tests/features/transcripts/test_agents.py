@@ -63,6 +63,8 @@ BUILT = [EDITED, opencode_part("bash", MAKE, ""), {"type": "patch", "files": ["/
         (json_lines(gemini_stream("make")), "pending"),
         (json_lines(gemini_stream("make", output="Command exited with code: 2")), "failed"),
         (opencode(BUILT), "complete"),
+        ("Exporting session: ses_1\n" + opencode(BUILT), "complete"),
+        (opencode([opencode_part("edit", {"filePath": "a.py"}, "Changed.", status="novel")]), "pending"),
         (opencode(BUILT, DELEGATED), "pending"),
         (opencode([EDITED, opencode_part("bash", MAKE, "", 2)]), "failed"),
         (

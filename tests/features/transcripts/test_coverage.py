@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from beliefgraph.features.transcripts.logs import CallStatus, State, objection_to_command, step
 from tests.support.fuzzing import examples
-from tests.support.transcripts import RULES, edit, folded, held, result, shell, steps, validation
+from tests.support.transcripts import RULES, edit, edit_for, folded, held, result, shell, steps, validation
 
 PASS = "3 passed in 0.1s"
 FAIL = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed in 0.1s"
@@ -41,6 +41,8 @@ PULLED = "Fast-forward\n {} | 4 ++--\n 1 file changed, 2 insertions(+), 2 deleti
         ("api/a.ts", "cd web && npm test", False),
         ("api/a.ts", "npm --prefix web test", False),
         ("packages/ui/a.ts", "cd apps/web && npm test", True),
+        ("apps/web/a.ts", "cd apps/api && pnpm --filter @shop/web exec tsc", True),
+        ("apps/api/a.ts", "pnpm --filter web build", False),
         ("core/a.c", "cd build && make", True),
         ("internal/a/a.go", "cd internal/b && go test", True),
         ("a.py", "cd ../other && pytest", False),
@@ -50,6 +52,8 @@ PULLED = "Fast-forward\n {} | 4 ++--\n 1 file changed, 2 insertions(+), 2 deleti
         ("/other/a.py", "pytest", False),
         ("/other/a.py", "cd /other && pytest", True),
         ("a.py", "cd /tmp && python repro.py", True),
+        ("a.py", "cd /other && python repro.py", False),
+        ("a.py", "cd /data && python /app/main.py", True),
         ("a.py", "cd $(git rev-parse --show-toplevel) && pytest", True),
         ("a.py", f"cd {WORKTREE} && pytest", False),
         (f"{WORKTREE}/a.py", "pytest", False),
@@ -94,11 +98,34 @@ def test_an_unchecked_file_is_not_forgotten_among_many():
         ("python repro.py", "KeyError: 3", "ruff check .", False),
         ("python repro.py", "KeyError: 3", "pytest", True),
         ("npm test", "1 failing", "pytest", True),
+        ("ruff check src/shop/cart.py", "Found 2 errors.", "ruff check b.py && pytest", False),
+        ("make check", FAIL, "make lint", False),
+        (
+            "ruff check format.py --output-format=concise src",
+            "Found 2 errors.",
+            "ruff format && pytest",
+            False,
+        ),
+        ("go test ./a", "--- FAIL: TestA", "go test ./b", False),
+        ("cargo test total", "test result: FAILED", "cargo test tax", False),
+        ("cargo test total", "test result: FAILED", "cargo test -p shop", True),
+        ("mvn -q test", "Tests run: 3, Failures: 1", "mvn -q compile", False),
+        ("mvn test", "Tests run: 3, Failures: 1", "mvn -q test", True),
+        ("./gradlew test", "A > b FAILED", "./gradlew build", True),
+        ("./gradlew test", "A > b FAILED", "./gradlew build -x test", False),
     ],
 )
 def test_a_failure_from_before_an_edit_needs_a_pass_of_its_own_kind(failed, output, passed, repaid):
-    beliefs = held(edit(), shell(failed, output, 1), edit(), shell(passed))
+    beliefs = held(edit_for(passed), shell(failed, output, 1), edit_for(passed), shell(passed))
     assert ("action_ready" in beliefs, "validation_pending" in beliefs) == (repaid, not repaid)
+
+
+def test_a_linter_that_could_not_compile_the_code_is_answered_by_its_tests():
+    for output, state in (
+        ("vet: a.go:3:1: undefined: b", "complete"),
+        ("a.go:3:1: unreachable code", "pending"),
+    ):
+        assert validation(shell("go vet", output, 1), edit("a.go"), shell("go test")) == state
 
 
 def test_a_failure_before_the_first_edit_is_owed_too():
@@ -116,6 +143,7 @@ CHANGES = [
     shell("python manage.py makemigrations", "Migrations for 'shop':"),
     shell("bin/rails g model Depot", "      create    app/models/depot.rb"),
     shell("go generate ./..."),
+    shell("python scripts/generate_client.py"),
     shell("npm run codegen"),
     shell("protoc --python_out=. a.proto"),
     shell("uv add httpx"),

@@ -16,6 +16,7 @@ CRASH = (
 )
 
 FAILURES = [
+    ("rubocop | tail -1", "3 files inspected, 2 offenses detected, 1 offense corrected"),
     ("pytest -q | tail -1", "1 failed, 2 passed, 3 subtests passed in 0.12s"),
     ("pytest --cov | tail -2", "FAIL Required test coverage of 90% not reached.\n3 passed in 0.1s"),
     ("ruff check . | head -3", "F401 [*] `os` imported but unused\n --> src/a.py:1:8\n  |"),
@@ -83,6 +84,7 @@ FAILURES = [
 ]
 
 PASSES = [
+    ("make lint | tail -1", "3 files inspected, 2 offenses detected, 2 offenses corrected"),
     ("npx tsc --noEmit 2>&1 | grep 'error TS' | wc -l", "       0"),
     ("npm run typecheck 2>&1 | tail -2", "> tsc --noEmit\n"),
     ("npm run build 2>&1 | tail -2", "├ ○ /_not-found   873 B\n○  (Static)  prerendered as static content"),

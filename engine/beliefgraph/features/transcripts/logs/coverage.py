@@ -17,6 +17,9 @@ from beliefgraph.features.transcripts.logs.workspace import COMMIT_HOOK, INLINE,
 
 # Nobody repeats an inline script, and the other two run again by themselves, silently if they pass.
 _NEVER_OWED = (INLINE, COMMIT_HOOK, "aider-lint aider")
+_VERBS = ("check", "lint", "format", "analyze", "analyse")
+_NAME = re.compile(r"[@\w/-]{1,100}")
+_APPLICATION = re.compile(r"(?:^|/)(?:apps|services)/([^/]+)/")
 _TEST_FILE = re.compile(r"[\w./-]*(?:test_\w+|[\w-]+[._](?:test|spec))\.\w+")
 
 
@@ -43,24 +46,34 @@ def reach_of(part: Operation, kind: CheckKind, output: Lines, state: State, rule
         languages = set()
     files: list[str] = []
     if part.rule and part.rule.per_file:
-        named = [arg for arg in part.args if not arg.startswith("-") and re.search(r"[./]", arg)]
+        named = [arg for arg in part.args if not arg.startswith("-") and arg not in _VERBS]
         if len(named) <= 40 and all(language_of(path, rules) for path in named):
             files = [resolve(path, part.command.cwd) for path in named]
-    also: set[CheckKind] = set()
+    also: set[CheckKind] = {"test"} if part.rule and part.rule.also_tests else set()
     if kind != "test" and output.first(rules.output.passed_all, rules.output.passed_some):
         also |= {"test"} if is_task or kind == "build" else set()
     if is_task and any(map(rules.words.umbrella.fullmatch, part.args)):
         also |= {"lint", "build"}
-    return Reach(
-        _place(part, kind, state, rules), tuple(sorted(languages)), tuple(files), tuple(sorted(also))
-    )
+    place, words = _place(part, kind, state, rules), _words(part)
+    packages: list[str] = []
+    if "typescript" in languages:
+        packages = [value for option, value in pairwise(words) if rules.words.package.fullmatch(option)]
+    if packages and place:
+        # A workspace's package is found from any folder in it.
+        place = checkout_of(place, state, rules) or (state.root if within(place, state.root) else place)
+    names = [posixpath.basename(each) for each in packages] if all(map(_NAME.fullmatch, packages)) else []
+    return Reach(place, tuple(sorted(languages)), tuple(files), tuple(names), tuple(sorted(also)))
+
+
+def _words(part: Operation) -> list[str]:
+    """With its wrappers' words, and each `--option=value` as two."""
+    return [piece for word in part.command.words[:60] for piece in word.split("=", 1)]
 
 
 def _place(part: Operation, kind: CheckKind, state: State, rules: Rules) -> str:
     """The folder that a check works in, which an option or its last operand may name."""
     cwd = resolve(part.command.cwd, "") if part.command.cwd else ""
-    words = [piece for word in part.command.words[:60] for piece in word.split("=", 1)]
-    for option, value in pairwise(words):
+    for option, value in pairwise(_words(part)):
         if rules.words.folder.fullmatch(option) and "$" not in value:
             named = resolve(value, cwd)
             return posixpath.dirname(named) if re.search(r"\.(toml|xml|json)$", named) else named
@@ -68,17 +81,18 @@ def _place(part: Operation, kind: CheckKind, state: State, rules: Rules) -> str:
     if target and not target.startswith("-") and is_absolute(target := resolve(target, cwd)):
         elsewhere = checkout_of(target, state, rules) != checkout_of(cwd, state, rules)
         outside = kind == "test" and not within(target, cwd) and not rules.files.temporary.match(target)
-        if elsewhere or (outside and cwd):
+        is_ours = kind == "script" and state.root and within(target, state.root)
+        if elsewhere or is_ours or (outside and cwd):
             return target
     # A folder that is named by a variable could be any.
     return "" if "$" in cwd else cwd
 
 
 def elsewhere(check: Check, path: str, state: State, rules: Rules) -> bool:
-    """Whether the check ran in another checkout. A script may try the project from any folder."""
+    """Whether the check ran in another checkout. A script may try the project from a scratch folder."""
     place = check.reach.place
-    if check.kind == "script":
-        return is_absolute(place) and checkout_of(place, state, rules) != checkout_of(path, state, rules)
+    if check.kind == "script" and rules.files.temporary.match(place):
+        return checkout_of(place, state, rules) != checkout_of(path, state, rules)
     return apart(place, path, state, rules)
 
 
@@ -89,6 +103,10 @@ def covers(check: Check, path: str, state: State, rules: Rules) -> bool:
     if reach.files:
         whole = resolve(path, state.root)
         return any(_same_file(whole, named) for named in reach.files)
+    # No other package imports an application.
+    app = _APPLICATION.search(path) if reach.packages else None
+    if app and not any(name in app[1] or app[1] in name for name in reach.packages):
+        return False
     if not language and not path.endswith("*"):
         # Settings outside every checkout have no checks of their own.
         return checkout_of(reach.place, state, rules) == checkout_of(path, state, rules) and not (
@@ -122,9 +140,13 @@ def is_owed(check: Check) -> bool:
 
 
 def purpose(check: Check, rules: Rules) -> str:
+    if check.verdict.outcome is Outcome.FAILED and rules.output.failed_test.match(check.verdict.evidence):
+        return "script" if check.kind == "script" else "test"
     if check.kind in ("lint", "build"):
+        tasks = (word for word in check.words if not re.search(r"^-|[./]", word))
+        called = " ".join([check.rule, *tasks])
         for name, pattern in (("format", rules.words.formatting), ("types", rules.words.typing)):
-            if pattern.search(check.shown):
+            if pattern.search(called):
                 return name
     return check.kind
 
@@ -136,6 +158,10 @@ def repays(passed: Check, failed: Check, state: State, rules: Rules) -> bool:
     ours, theirs = passed.reach, failed.reach
     if ours.languages and theirs.languages and set(ours.languages).isdisjoint(theirs.languages):
         return False
+    if ours.packages and theirs.packages and set(ours.packages).isdisjoint(theirs.packages):
+        return False
+    if ours.files and theirs.files and not any(_same_file(a, b) for a in theirs.files for b in ours.files):
+        return False
     inside = posixpath.join(theirs.place, "*")
     if (
         failed.kind != "script"
@@ -145,6 +171,8 @@ def repays(passed: Check, failed: Check, state: State, rules: Rules) -> bool:
     ):
         return False
     wanted, given = purpose(failed, rules), {purpose(passed, rules), *ours.also}
+    if wanted == "lint" and rules.output.uncompiled.match(failed.verdict.evidence):
+        wanted = "build"
     if wanted == "script":
         return bool(given & {"script", "test"})
     if wanted == "test":
@@ -173,10 +201,20 @@ def _other_tests(passed: Check, failed: Check, rules: Rules) -> bool:
     if targets and old_targets and not any(_overlap(a, b) for a in targets for b in old_targets):
         # Go names a failing test's file without its package.
         return "go" not in passed.reach.languages or not _TEST_FILE.search(evidence)
+    if passed.rule == failed.rule == "cargo-test cargo":
+        names, old_names = (_cargo_filters(check) for check in (passed, failed))
     known = " ".join([*old_names, evidence]).lower()
     words = [word for name in names for word in re.findall(r"\w{3,}", name.lower())]
-    is_named = old_names or re.search(r"--- FAIL: |::", evidence)
+    is_named = old_names or re.search(r"--- FAIL: |::|\.\.\. FAILED", evidence)
     return bool(words and is_named) and not any(word in known for word in words)
+
+
+def _cargo_filters(check: Check) -> list[str]:
+    valued = ("-p", "--package", "--features", "--test", "--bin", "--manifest-path", "--target", "--profile")
+    words = pairwise(check.words)
+    return [
+        word for previous, word in words if word[:1].isalpha() and previous not in valued and word != "test"
+    ]
 
 
 def _overlap(one: str, other: str) -> bool:

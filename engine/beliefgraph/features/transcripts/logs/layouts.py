@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +13,8 @@ from beliefgraph.features.transcripts.logs.formats import aider
 from beliefgraph.features.transcripts.logs.formats.openhands_sdk import event_files
 from beliefgraph.features.transcripts.logs.formats.values import parsed
 
+# OpenCode says this before the document.
+_EXPORTING = re.compile(r"\AExporting session: ?\w*")
 _MARK = b"\xef\xbb\xbf"
 
 
@@ -30,7 +33,7 @@ def opened(path: Path) -> BinaryIO:
     text = decode(data.decode("utf-8", "replace").encode() if _is_aider(start) else data, str(path))
     if text.lstrip().startswith(aider.HEADING):
         text = "".join(f"{json.dumps(block)}\n" for block in aider.blocks(text))
-    return io.BytesIO(text.encode())
+    return io.BytesIO(_EXPORTING.sub("", text).encode())
 
 
 def version_of(path: Path) -> object:

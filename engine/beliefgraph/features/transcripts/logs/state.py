@@ -42,12 +42,14 @@ class Reach:
     Attributes:
         place: The folder that it worked in.
         files: The only files that it read.
+        packages: The packages of a workspace that it was told to keep to.
         also: The other kinds of check that it ran, as a task such as `make ci` does.
     """
 
     place: str = ""
     languages: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
     also: tuple[CheckKind, ...] = ()
 
 

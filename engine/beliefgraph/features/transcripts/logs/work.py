@@ -38,6 +38,7 @@ from beliefgraph.features.transcripts.logs.workspace import (
     check_kind,
     edits_by_script,
     effect,
+    generates,
     is_formatter,
     relative,
     same_check,
@@ -226,6 +227,8 @@ class Work:
             self._formatted(part)
         if part.script and part.rule is None and edits_by_script(part, self._state, self._rules):
             self._write(Write(UNNAMED_FILES), cwd)
+        elif generates(part, self._state, self._rules):
+            self._write(Write(UNNAMED_FILES, restores=True), cwd)
         code = exit_code(result)
         refused = _TROUBLED_WRITE.match(result.text) or self._rules.tools.edit_failed.match(result.text)
         # A write that failed may still have been made in part, unless it was one file and the tool said no.

@@ -68,6 +68,12 @@ def edits_by_script(part: Operation, state: State, rules: Rules) -> bool:
     return bool(own) and not looks_like_check and (any(own) or bool(rules.files.rewriter.match(name)))
 
 
+def generates(part: Operation, state: State, rules: Rules) -> bool:
+    """Whether this runs a generator of the project's. One that the agent is writing is being tried."""
+    name = posixpath.basename(part.script or "")
+    return not part.rule and bool(rules.files.generator.match(name)) and not check_kind(part, state, rules)
+
+
 def is_formatter(part: Operation, rules: Rules) -> bool:
     return bool(part.rule and part.rule.formats)
 
@@ -150,7 +156,7 @@ def selection(check: Check, rules: Rules) -> tuple[set[str], set[str], list[str]
         if rules.words.narrowing.fullmatch(word.split("=")[0]):
             names.append(word.partition("=")[2] or next(words, ""))
         elif _PATH_LIKE.match(word):
-            targets.add(word.replace("::", "/").removeprefix("./").rstrip("./"))
+            targets.add(re.sub(r"::|:(?=\d)", "/", word).removeprefix("./").rstrip("./"))
         else:
             options.add(word)
     return targets, options, names

@@ -67,8 +67,8 @@ class GeminiSession:
             recorder.skip(f"messages of type {string(kind) or 'none'}")
 
     def _call(self, entry: Record, key: str | None) -> None:
-        recorder, status = self._recorder, entry.get("status")
-        if status not in ("success", "error", "cancelled"):
+        recorder, status = self._recorder, string(entry.get("status")).strip().lower()
+        if status in ("validating", "scheduled", "executing", "awaiting_approval"):
             return
         recorder.at = time_of(entry.get("timestamp")) or recorder.at
         recorder.call("call", string(entry.get("name")), entry.get("args"), key and f"call:{key}")

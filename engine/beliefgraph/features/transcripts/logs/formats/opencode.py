@@ -77,7 +77,8 @@ class OpenCode:
 
     def _tool(self, part: Record, key: str | None) -> None:
         recorder, state = self._recorder, table(part.get("state"))
-        if state.get("status") not in ("completed", "error"):
+        status = string(state.get("status")).strip().lower()
+        if status in ("pending", "running"):
             return
         recorder.at = time_of(table(state.get("time")).get("end")) or recorder.at
         recorder.call("call", string(part.get("tool")), state.get("input"), key and f"call:{key}")
@@ -88,7 +89,7 @@ class OpenCode:
         code = exit_number(first(facts, "exit", "exitCode"))
         if call.command and not code and _STOPPED.search(text[-500:]):
             result = Result(text, CallStatus.INTERRUPTED)
-        elif state["status"] == "error":
+        elif status == "error":
             # A command that ran is "completed", whatever its exit code.
             refused = call.command or recorder.rules.tools.refused.match(text[:3000])
             result = Result(text, CallStatus.REFUSED if refused else CallStatus.ERROR)

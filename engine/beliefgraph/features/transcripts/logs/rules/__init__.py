@@ -65,6 +65,7 @@ class CommandRule(_Table):
     writes: WriteMode | None = None
     stash: Literal["push", "pop"] | None = None
     answers_by_exit: bool = False
+    also_tests: bool = False
     per_file: bool = False
     formats: bool = False
     changes: Literal["merge", "generated", "dependencies", "environment"] | None = None
@@ -74,8 +75,8 @@ class CommandRule(_Table):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.fails_on or self.per_file) and not self.check:
-            raise ValueError("fails_on and per_file need check")
+        if (self.fails_on or self.per_file or self.also_tests) and not self.check:
+            raise ValueError("fails_on, per_file and also_tests need check")
         if (self.manifest or self.changed_on) and self.changes in (None, "merge"):
             raise ValueError("manifest and changed_on need changes, other than merge")
         if self.manifest and self.changes == "generated":
@@ -104,6 +105,7 @@ class Language(_Table):
 
 class Words(_Table):
     folder: Pattern
+    package: Pattern
     umbrella: Pattern
     suite: Pattern
     formatting: Pattern
@@ -139,6 +141,7 @@ class Files(_Table):
     disposable: AnyCase
     trial: AnyCase
     rewriter: AnyCase
+    generator: AnyCase
     report: AnyCase
     built: Pattern
     log: Pattern
@@ -174,6 +177,7 @@ class Output(_Table):
     truncated: Pattern
     cut_off: Pattern
     crashed: Pattern
+    uncompiled: Pattern
     unmoved: Pattern
     rebased: Pattern
     ungenerated: Pattern
