@@ -19,7 +19,7 @@ from tests.support.worlds import SINGLE_VALUED, World, today
 
 
 def through_core(case: dict) -> dict[str, str]:
-    network = Network(World(case["claims"], case["conflicts"], case["retracted"]).records())
+    network = Network(World(case["claims"], case["conflicts"], case["retracted"]).records(), today())
     return {
         id: standing.truth for id, standing in evaluate(network, network.claims, today()).standings.items()
     }

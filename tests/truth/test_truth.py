@@ -16,7 +16,7 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
 
 def standings(records, now=NOW):
-    network = Network(records)
+    network = Network(records, now)
     return evaluate(network, list(network.claims), now).standings
 
 
@@ -52,11 +52,11 @@ def test_recomputing_only_the_cone_after_each_step_equals_recomputing_everything
                 amended(record, **known[record.id]._asdict()) if record.id in known else record
                 for record in world.records()
             ]
-            network = Network(records)
+            network = Network(records, now)
             users = nx.DiGraph(network.needs(network.claims)).reverse()
             seeds = _touched(kind, about, world)
             cone = {node for seed in seeds for node in (seed, *nx.descendants(users, seed))}
-            part = Network(r for r in records if not isinstance(r, Conflict) or r.id in cone)
+            part = Network((r for r in records if not isinstance(r, Conflict) or r.id in cone), now)
             known |= evaluate(part, cone & set(network.claims), now).standings
 
             assert truths(known) == world.expected(now)

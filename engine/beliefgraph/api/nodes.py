@@ -8,6 +8,7 @@ from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.base import scope
 from beliefgraph.base.vocabulary import Sensitivity
 from beliefgraph.truth import records
+from beliefgraph.views import copies
 
 
 @strawberry.type(description="One layer of a namespace: the space when agent, user and thread are null.")
@@ -45,6 +46,16 @@ class Source(Row):
     name: str = described("The name that evidence gave.")
     quarantined: bool = described("Nothing from a quarantined source counts.")
     erased: bool = described("Whether what it had said was ever erased.")
+
+    @resolver("The source that it is declared a copy of.")
+    def copy_of(self) -> "Source | None":
+        rows = self.rows
+
+        def load() -> dict[str, Source]:
+            known = copies.known(rows.reader, {source.copy_of for source in rows.records if source.copy_of})
+            return dict(zip(known, Source.wrap(rows.reader, known.values()), strict=True))
+
+        return rows.once("originals", load).get(self.record.copy_of or "")
 
     @resolver("A source belongs to the whole namespace.")
     def scope(self) -> Layer:

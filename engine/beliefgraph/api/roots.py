@@ -8,6 +8,7 @@ from beliefgraph.api.fields import describe_enums
 from beliefgraph.api.keys import KeyMutations, KeyQueries
 from beliefgraph.api.mutations.acts import ActMutations
 from beliefgraph.api.mutations.beliefs import BeliefMutations
+from beliefgraph.api.mutations.copies import CopyMutations
 from beliefgraph.api.mutations.recall import RecallMutations
 from beliefgraph.api.queries.acts import ActQueries
 from beliefgraph.api.queries.analytics import AnalyticsQueries
@@ -32,7 +33,7 @@ _QUERIES = (
     ExplorerQueries,
     AnalyticsQueries,
 )
-_MUTATIONS = (BeliefMutations, RecallMutations, ActMutations, KeyMutations)
+_MUTATIONS = (BeliefMutations, RecallMutations, CopyMutations, ActMutations, KeyMutations)
 
 
 def assemble(features: Sequence[Feature]) -> Schema:

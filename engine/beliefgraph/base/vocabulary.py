@@ -186,6 +186,13 @@ class ConflictKind(Word):
     OUTDATED = auto()
 
 
+class ValueType(Word):
+    """How a predicate's values are compared."""
+
+    TEXT = auto()
+    NUMBER = auto()
+
+
 class Coverage(Word):
     """Whether what a warrant vouches for lies inside the range that its method knows."""
 
@@ -258,6 +265,7 @@ class Edge(Word):
     RESULT_OF = auto()
     EFFECT_OF = auto()
     INFLUENCED_BY = auto()
+    COPIED_FROM = auto()
     LINKS = auto()
     DESCRIBES = auto()
     REVISES = auto()

@@ -174,7 +174,7 @@ def _check_edges(whole: Whole) -> Iterator[Problem]:
 def _check_truth(whole: Whole) -> Iterator[Problem]:
     for claim in sightings.wrongly_listed(whole.records.values()):
         yield Problem(f"{_name(claim)} has the wrong bearing.", claim.id)
-    network = Network(whole.records.values())
+    network = Network(whole.records.values(), whole.head.recorded_at or EPOCH)
     # Without all of its members, a conflict would stop the program instead of being reported.
     if any(id not in network.claims for conflict in network.conflicts.values() for id in conflict.members):
         return

@@ -78,7 +78,7 @@ def _evaluate(draft: Draft, cone: list[Record]) -> tuple[list[Record], Evaluatio
     known = {record.id: record for record in beside} | records
     known |= {r.id: r for r in histories.overtaken_words(draft, known.values(), resumed)}
     border = [id for id in dict.fromkeys(named_by(known.values())) if id not in known]
-    network = Network([*known.values(), *draft.all(border, Record)])
+    network = Network([*known.values(), *draft.all(border, Record)], draft.now)
     claim_ids = [record.id for record in records.values() if isinstance(record, Claim)]
     return list(records.values()), evaluate(network, claim_ids, draft.now, resumed, outside), resumed
 

@@ -14,7 +14,8 @@ from beliefgraph.truth.disputes import Backing
 from beliefgraph.truth.program import Program
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Slot, Source, Warrant
 from beliefgraph.truth.standing import Evaluation
-from beliefgraph.truth.votes import LEVELS, OLDEST, Level
+from beliefgraph.truth.values import Value, any_differ, extremes, value_in
+from beliefgraph.truth.votes import LEVELS, OLDEST, Level, value_time
 
 # Values retire this many at once, since taking their edges away costs a round trip.
 LEAST_RETIRED = 12
@@ -59,10 +60,9 @@ def _earliest_changes(draft: Draft, records: Collection[Record]) -> dict[str, da
         elif isinstance(record, Evidence):
             if record.stance is Stance.CONTRADICTS and record.claim in draft.stirred:
                 earliest[record.claim] = OLDEST
-            elif record.id in draft.created:
-                earliest[record.claim] = min(
-                    record.observed_at, earliest.get(record.claim, record.observed_at)
-                )
+            elif record.id in draft.created or (record.valid_from and record.claim in draft.stirred):
+                time = record.valid_from or value_time(record)
+                earliest[record.claim] = min(time, earliest.get(record.claim, time))
     for id, was in draft.originals.items():
         if isinstance(was, Evidence | Warrant):
             earliest[was.claim] = OLDEST
@@ -123,12 +123,13 @@ def _change(draft: Draft, record: Record, **changes: object) -> None:
 def _retire(draft: Draft, program: Program, slot: Slot, members: list[Claim], backing: Backing) -> None:
     idle: set[str] = set()
     if not any(member.id in program.network.warrants for member in members):
-        horizons = [_horizon(program, members, level) for level in LEVELS]
+        horizons = [_horizon(program, slot, members, level) for level in LEVELS]
         idle = {
             member.id
             for member in members
             if member.id not in backing.words
             and not member.overruled
+            and member.id not in program.network.pending
             and all(
                 vote.time == OLDEST or vote.time < horizon
                 for vote, horizon in zip(program.tally(member.id).votes, horizons, strict=True)
@@ -145,11 +146,13 @@ def _retire(draft: Draft, program: Program, slot: Slot, members: list[Claim], ba
         draft.update(slot, members=live, bound=live, retired=count)
 
 
-def _horizon(program: Program, members: list[Claim], level: Level) -> datetime:
-    """Whatever is older than two different values that stand is superseded, whichever value it has."""
-    latest: dict[str | None, datetime] = {}
-    for member in members:
-        if not member.left_out and program.stands(member, level):
-            time = program.tally(member.id).votes[level].time
-            latest[member.value] = max(time, latest.get(member.value, time))
-    return sorted([OLDEST, OLDEST, *latest.values()])[-2]
+def _horizon(program: Program, slot: Slot, members: list[Claim], level: Level) -> datetime:
+    """Whatever is older than two values that stand, and that no one value agrees with, is superseded."""
+    standing = [member for member in members if not member.left_out and program.stands(member, level)]
+    times = {member.id: program.tally(member.id).votes[level].time for member in standing}
+    later: list[Value] = []
+    for member in sorted(standing, key=lambda member: times[member.id], reverse=True):
+        later = extremes([*later, value_in(slot, member)])
+        if any_differ(later, slot.tolerance and 2 * slot.tolerance):
+            return times[member.id]
+    return OLDEST

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from beliefgraph.base.identity import is_field, normalised, predicate_id
+from beliefgraph.base.numbers import twin_of
 from beliefgraph.base.vocabulary import ConflictKind, Edge, Quality, Stance, Truth, highest
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.kernel.links import Link
 from beliefgraph.truth.disputes import is_reply, person_and_tool
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Predicate, Slot
 from beliefgraph.truth.standing import Evaluation
+from beliefgraph.truth.values import differ, value_of
 
 
 def add_missing(draft: Draft, evaluation: Evaluation) -> bool:
@@ -75,7 +77,9 @@ def _across_layers(draft: Draft, evaluation: Evaluation) -> Iterator[tuple[Claim
         by_attribute[other.subject, other.predicate].append(other)
     for claim in values:
         for other in by_attribute[claim.subject, claim.predicate]:
-            differs = other.layer != claim.layer and other.value != claim.value
+            tolerance = single[claim.predicate or ""].tolerance
+            differs = differ(value_of(claim, tolerance), value_of(other, tolerance), tolerance)
+            differs &= other.layer != claim.layer and other.value not in (claim.value, twin_of(claim.value))
             if differs and any(person_and_tool(a, b) for a in said[claim.id] for b in said[other.id]):
                 yield claim, other
 

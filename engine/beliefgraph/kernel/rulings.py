@@ -8,6 +8,7 @@ from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.truth.disputes import voice
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Predicate, Slot
 from beliefgraph.truth.standing import Evaluation
+from beliefgraph.truth.values import are_rivals
 
 
 def is_overruled(claim: Claim, word: Evidence) -> bool:
@@ -23,7 +24,9 @@ def set_repeats_aside(draft: Draft) -> None:
             continue
         slot = draft.records.get(claim.slot)
         if isinstance(slot, Slot) and slot.ruled_by:
-            same = (m for m in draft.all(slot.members, Claim) if m.value == claim.value and m is not claim)
+            same = (
+                m for m in draft.all(slot.members, Claim) if m is not claim and not are_rivals(slot, m, claim)
+            )
             word.set_aside = any(is_overruled(member, word) for member in same)
 
 

@@ -24,7 +24,7 @@ def review(draft: Draft) -> None:
     ended = {
         was.claim
         for id, was in draft.originals.items()
-        if isinstance(was, Evidence | Warrant) and in_force(was) != in_force(draft.records[id])
+        if isinstance(was, Evidence | Warrant) and _part_played(was) != _part_played(draft.records[id])
     }
     grown = [id for id, count in added.items() if id not in draft.created or count > LEAST_OVERTAKEN]
     claims = [c for c in draft.all({*grown, *ended}, Claim) if c.bearing or draft.has_read(c.id, SUPPORT)]
@@ -38,6 +38,10 @@ def review(draft: Draft) -> None:
         listed = claim.bearing or len(support[claim.id]) - len(bearing) >= LEAST_OVERTAKEN
         if listed and bearing != claim.bearing:
             draft.update(claim, bearing=bearing)
+
+
+def _part_played(record: Record) -> object:
+    return in_force(record), isinstance(record, Evidence) and record.counts_in
 
 
 def relist(draft: Draft, claims: Collection[Claim]) -> None:
@@ -65,6 +69,11 @@ def _bearing(support: Iterable[Evidence | Warrant]) -> tuple[str, ...]:
     records = sorted(filter(in_force, support), key=lambda record: record.position)
     latest: dict[object, datetime] = {}
     for piece in records:
-        if isinstance(piece, Evidence):
+        if isinstance(piece, Evidence) and not (piece.valid_from or piece.valid_until):
             latest[speaker(piece)] = max(piece.observed_at, latest.get(speaker(piece), piece.observed_at))
-    return tuple(r.id for r in records if isinstance(r, Warrant) or r.observed_at == latest[speaker(r)])
+    # One with a period stays listed, since its time isn't when it was seen.
+    return tuple(
+        r.id
+        for r in records
+        if isinstance(r, Warrant) or r.valid_from or r.valid_until or r.observed_at == latest[speaker(r)]
+    )

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
-from beliefgraph.base.identity import source_id
+from beliefgraph.base.identity import EVERY_SOURCE, source_id
 from beliefgraph.base.inputs import Input, Name, Term
 from beliefgraph.base.scope import SPACE
 from beliefgraph.base.vocabulary import Edge, Quality, Role, Security, Sensitivity, Stance
@@ -63,7 +63,9 @@ def _confirm(draft: Draft, claims: Collection[Claim], seen_at: datetime) -> None
     for conflict in draft.pointing_at(ids, [Edge.INVOLVES], Conflict):
         draft.stir(conflict.bound)
         draft.update(conflict, bound=tuple(member for member in conflict.bound if member not in ids))
-    draft.add(Source(id=_SOURCE_ID, name=_SOURCE, sensitivity=Sensitivity.PUBLIC), SPACE)
+    # It outranks every real source, so no challenge to what it confirms stays open.
+    checker = Source(id=_SOURCE_ID, name=_SOURCE, sensitivity=Sensitivity.PUBLIC, outranks=(EVERY_SOURCE,))
+    draft.add(checker, SPACE)
     for claim in claims:
         reinstate(draft, claim, Why("reinstated"))
         if claim.left_out:

@@ -20,9 +20,10 @@ from typing import NamedTuple
 from beliefgraph.base.identity import EVERY_SOURCE, fingerprint, is_field
 from beliefgraph.base.vocabulary import HOLDING, SETTLING, ConflictKind, Freshness, Quality, Stance, Truth
 from beliefgraph.truth.logic import FALSE, TRUE
-from beliefgraph.truth.program import Program, value_in
-from beliefgraph.truth.records import Claim, Conflict, Evidence, Slot
-from beliefgraph.truth.votes import OLDEST, H, S, decay, groups
+from beliefgraph.truth.program import Program
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Slot, amended
+from beliefgraph.truth.values import any_differ, differ, tolerance_of, value_in
+from beliefgraph.truth.votes import OLDEST, H, S, decay, groups, value_time
 
 # The challenge that a conflict is by itself, apart from any word on its members.
 _ITSELF = "itself"
@@ -45,12 +46,13 @@ def settles(word: Evidence) -> bool:
 
 def speaker(word: Evidence) -> object:
     """Of one speaker's words on a claim, only the latest can matter."""
-    return word.source_id, word.group, word.quality, word.stance, word.actor if word.relayed else None
+    actor = word.actor if word.relayed else None
+    return word.source_id, word.counts_in, word.copied_from, word.quality, word.stance, actor
 
 
 def voice(word: Evidence) -> str:
     """What a ruling goes against."""
-    return fingerprint(word.group, "settling" if settles(word) else "weak")
+    return fingerprint(word.counts_in, "settling" if settles(word) else "weak")
 
 
 def challenge(word: Evidence) -> str:
@@ -85,6 +87,10 @@ def _may_answer(word: Evidence, earlier: Evidence) -> bool:
 
 def _expired(word: Evidence, time: datetime) -> bool:
     return decay(word, time)[0] is Freshness.EXPIRED
+
+
+def _as_value(word: Evidence) -> Evidence:
+    return amended(word, observed_at=value_time(word), sighted_at=word.seen) if word.valid_until else word
 
 
 def _of(words: Iterable[Evidence], stance: Stance) -> list[Evidence]:
@@ -160,6 +166,7 @@ class Disputes:
         if conflict.observation and any(self._is_only_reply(member) for member in members):
             return None
         judge = self._rivals if conflict.kind is ConflictKind.RIVAL_VALUES else self._recorded
+        judge = self._pairwise if conflict.at_most_one else judge
         sides, spared, challenges = judge(conflict, members)
         if unanswered := challenges.difference(conflict.ruled):
             return Dispute(sides, spared, unanswered)
@@ -191,7 +198,10 @@ class Disputes:
 
     def due_at(self, claim_id: str) -> datetime | None:
         times = (decay(word, self._program.now)[1] for word in self._current.get(claim_id, ()))
-        return min(filter(None, (self._program.tally(claim_id).due_at, *times)), default=None)
+        return min(
+            filter(None, (self._program.tally(claim_id).due_at, self._network.pending.get(claim_id), *times)),
+            default=None,
+        )
 
     def _truth(self, claim: Claim) -> Truth:
         return self._program.truth.get(claim.id, claim.truth)
@@ -230,7 +240,7 @@ class Disputes:
             or (
                 settles(other)
                 and not settles(word)
-                and other.observed_at > word.observed_at
+                and other.seen > word.seen
                 and not person_and_tool(word, other)
             )
             for other in by
@@ -245,7 +255,7 @@ class Disputes:
             if not winners
             or not all(
                 self._is_answered(word, support[winner.id])
-                or (not settles(word) and word.observed_at < self._seen_through_premises(winner))
+                or (not settles(word) and word.seen < self._seen_through_premises(winner))
                 for winner in winners
             )
         ]
@@ -353,18 +363,30 @@ class Disputes:
             challenges = {_ITSELF if word.id == _ITSELF else challenge(word) for word in left}
         return Dispute(sides, (), frozenset(challenges))
 
+    def _pairwise(self, conflict: Conflict, members: list[Claim]) -> Dispute:
+        """As a conflict on each pair would be. The pairs of members that are in play are judged at once."""
+        playing = [member for member in members if self._truth(member) in _IN_PLAY]
+        is_clash = len(playing) > 1 and any(member.layer == conflict.layer for member in playing)
+        parts = [playing] if is_clash else []
+        parts += ([m, other] for m in members if self._truth(m) not in _IN_PLAY for other in playing)
+        judged = [self._recorded(conflict, part) for part in parts]
+        at_issue = {id for part in judged if part.challenges.difference(conflict.ruled) for id in part.sides}
+        challenges = frozenset(challenge for part in judged for challenge in part.challenges)
+        return Dispute(tuple(member.id for member in members if member.id in at_issue), (), challenges)
+
     # Rival values
 
     def _rivals(self, conflict: Conflict, members: list[Claim]) -> Dispute:
         holders = [member for member in members if self._truth(member) in _IN_PLAY]
-        held = {value_in(conflict, member) for member in holders}
+        held, tolerance = {value_in(conflict, member) for member in holders}, tolerance_of(conflict)
+        is_split = any_differ(held, tolerance)
         wider = [member for member in members if member.layer != conflict.layer]
         backing = self.backing(conflict)
         if not holders or any(member not in holders for member in wider):
             return Dispute((), (), frozenset())
         words: list[Evidence] = []
         spared: list[Claim] = []
-        if len(held) > 1:
+        if is_split:
             # A narrower value that was entitled to replace a wider one hides it, and is no dispute.
             if wider and not any(word in backing for member in wider for word in self._support(member)):
                 return Dispute((), (), frozenset())
@@ -375,9 +397,11 @@ class Disputes:
                 if all(any(self._outranks(own, word) for own in self._support(member)) for word in words)
             ]
         # Claims with one value are one winner, so an answer from any of them will do.
-        winners = holders if len(held) == 1 else []
+        winners = [] if is_split else holders
         for member in members:
-            if value_in(conflict, member) not in held and (member.id in backing.words or member.overruled):
+            value = value_in(conflict, member)
+            is_rival = value not in held and any(differ(value, other, tolerance) for other in held)
+            if is_rival and (member.id in backing.words or member.overruled):
                 losing = [w for w in self._losing(member) if member.overruled or w in backing]
                 for winner in winners:
                     losing = self._unanswered(losing, [winner])
@@ -398,6 +422,7 @@ class Disputes:
     def _hear(self, conflict: Conflict) -> Backing:
         members = self._network.members(conflict)
         said = {m.id: _of(self._network.evidence.get(m.id, ()), Stance.SUPPORTS) for m in members}
+        said = {id: [_as_value(word) for word in words] for id, words in said.items()}
         words = [w for m in members if self._stands(m) for w in (*said[m.id], *self._derivations(m))]
         backing = Backing(heard=max((w.observed_at for some in said.values() for w in some), default=OLDEST))
         if conflict.id in self._resumed and conflict.heard is not None:
@@ -420,7 +445,7 @@ class Disputes:
                 # Among weak words alone, nothing is kept open that an AGENT's report could close.
                 latest_wins = is_feed and (not word.relayed or backing.is_weak)
                 for id in backing.within_reach(word, of_all=latest_wins or bool(source and source.outranks)):
-                    if values[id] != values[word.claim]:
+                    if differ(values[id], values[word.claim], tolerance_of(conflict)):
                         self._replace(backing, id, word, latest_wins=latest_wins, declared=declared)
             for word in together:
                 backing.add(word)

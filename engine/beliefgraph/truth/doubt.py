@@ -75,7 +75,7 @@ class Beneath:
         self, records: Iterable[Record], now: datetime, layers: Collection[Layer], beliefs: Collection[str]
     ) -> None:
         """`records` has all that the beliefs rest on, with its conflicts."""
-        network = Network(records)
+        network = Network(records, now)
         self._program = Program(network, now)
         self._conflicts: defaultdict[str, list[Conflict]] = defaultdict(list)
         for conflict in sorted(network.conflicts.values(), key=lambda conflict: conflict.position):

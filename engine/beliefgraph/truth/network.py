@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 
 from beliefgraph.base.vocabulary import ConflictKind, Quality
+from beliefgraph.truth.lineage import in_voices
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Source, Warrant, amended
 from beliefgraph.truth.trust import Calibration, Trust, weighed_by
 
@@ -17,6 +19,7 @@ def named_by(records: Iterable[Record]) -> Iterable[str]:
             yield from weighed_by(None, record.author)
         elif isinstance(record, Evidence):
             yield record.source_id
+            yield from record.copied_from
             yield from weighed_by(record.source_id, record.author)
         elif isinstance(record, Conflict):
             yield from record.members
@@ -31,15 +34,20 @@ def in_force(record: Record) -> bool:
 
 
 class Network:
-    """Withdrawn and quarantined records are left out here, so that no rule has to think of them."""
+    """Withdrawn and quarantined records are left out here, so that no rule has to think of them.
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    So is evidence whose period hasn't begun. The rest has the group that it counts in, and its time.
+    """
+
+    def __init__(self, records: Iterable[Record], now: datetime) -> None:
         self.claims: dict[str, Claim] = {}
         self.sources: dict[str, Source] = {}
         self.trusts: dict[str, Trust] = {}
         self.overconfident: frozenset[str] = frozenset()
         self.conflicts: dict[str, Conflict] = {}
         self.evidence: defaultdict[str, list[Evidence]] = defaultdict(list)
+        # When a claim's next period begins.
+        self.pending: dict[str, datetime] = {}
         # Only warrants that derive: one that cites evidence adds nothing to that evidence.
         self.warrants: defaultdict[str, list[Warrant]] = defaultdict(list)
         # The conflicts that add rules, by the claims that they bind.
@@ -64,9 +72,24 @@ class Network:
                     self.warrants[record.claim].append(record)
             elif isinstance(record, Evidence):
                 if self._has_force(record) and not self._quarantined(record.source_id):
-                    self.evidence[record.claim].append(record)
+                    self._add_evidence(record, now)
             elif isinstance(record, Conflict):
                 self._add_conflict(record)
+        has_copies = any(source.origin for source in self.sources.values())
+        for claim_id, evidence in self.evidence.items() if has_copies else ():
+            self.evidence[claim_id] = in_voices(evidence, self.sources)
+
+    def _add_evidence(self, piece: Evidence, now: datetime) -> None:
+        if piece.copied_from and any(map(self._quarantined, piece.copied_from)):
+            return
+        if begins := piece.valid_from:
+            if now < begins:
+                self.pending[piece.claim] = min(begins, self.pending.get(piece.claim, begins))
+                return
+            piece = amended(piece, observed_at=begins, sighted_at=piece.observed_at)
+        if piece.regrouped:
+            piece = amended(piece, group=piece.regrouped, regrouped=None)
+        self.evidence[piece.claim].append(piece)
 
     def _has_force(self, record: Evidence | Warrant) -> bool:
         claim = self.claims.get(record.claim)

@@ -9,19 +9,21 @@
     out(L,c) :- d is a rival value with the same time at L, ok*(L,d).
     out(H,c) :- d is a rival value, ok*(S,d).
 
-ok* leaves out d's warrants that name c in `unless`. A `Program` is solved one strongly connected component
-at a time; claims that it is not asked about keep the standing that their records show.
+ok* leaves out d's warrants that name c in `unless`. A conflict of "at most one" is one on each pair.
+A `Program` is solved one strongly connected component at a time; claims that it is not asked about keep the
+standing that their records show.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from beliefgraph.base.vocabulary import SETTLING, ConflictKind, RecordClass, Truth
-from beliefgraph.truth.logic import FALSE, TRUE, UNDEFINED, Circuit, Term, each_without
+from beliefgraph.truth.logic import FALSE, TRUE, UNDEFINED, Circuit, Term
 from beliefgraph.truth.network import Network
-from beliefgraph.truth.records import Claim, Conflict, Evidence, Slot, Warrant
+from beliefgraph.truth.records import Claim, Conflict, Evidence, Warrant
+from beliefgraph.truth.values import Value, differ, each_apart, tolerance_of, value_in
 from beliefgraph.truth.votes import LEVELS, H, Level, S, Tally, tally
 
 Pair = tuple[Term, Term]
@@ -33,11 +35,6 @@ def stored_levels(claim: Claim) -> Pair:
         return TRUE, TRUE
     held = TRUE if claim.holds else UNDEFINED if claim.truth is Truth.CONTESTED else FALSE
     return UNDEFINED if claim.undecided else FALSE, held
-
-
-def value_in(slot: Conflict, claim: Claim) -> str | None:
-    """In an inferred slot, each claim is a value of its own."""
-    return claim.value if isinstance(slot, Slot) else claim.id
 
 
 def _seen(record_class: RecordClass | None, level: Level) -> bool:
@@ -166,8 +163,9 @@ class Program:
         members = self.network.members(conflict)
         levels = [level for level in LEVELS if _seen(conflict.record_class, level)]
         if conflict.kind is ConflictKind.RECORDED:
+            fold = self._circuit.any if conflict.at_most_one else self._circuit.all
             for level in levels:
-                self._oppose(conflict, [[member] for member in members], self._circuit.all, level, level)
+                self._oppose(conflict, self._by_value(conflict, members), fold, level, level)
             return
         members = [member for member in members if not member.left_out]
         for level in levels:
@@ -180,11 +178,11 @@ class Program:
         self._oppose(conflict, self._by_value(conflict, members), self._circuit.any, S, H)
 
     @staticmethod
-    def _by_value(slot: Conflict, members: list[Claim]) -> list[list[Claim]]:
-        sides: defaultdict[str | None, list[Claim]] = defaultdict(list)
+    def _by_value(slot: Conflict, members: list[Claim]) -> dict[Value, list[Claim]]:
+        sides: defaultdict[Value, list[Claim]] = defaultdict(list)
         for member in members:
             sides[value_in(slot, member)].append(member)
-        return list(sides.values())
+        return sides
 
     def _find_later_values(self, slot: Conflict, by_time: dict[datetime, list[Claim]], level: Level) -> None:
         standing = sorted(
@@ -197,11 +195,13 @@ class Program:
         other = [len(standing)] * len(standing)
         for at in range(len(standing) - 2, -1, -1):
             other[at] = at + 1 if standing[at + 1][2] != standing[at][2] else other[at + 1]
-        bound, later = set(slot.bound), self.later[level]
+        bound, later, tolerance = set(slot.bound), self.later[level], tolerance_of(slot)
         for time, peers in by_time.items():
             start = bisect_right(standing, time, key=lambda entry: entry[0])
             for member in peers if start < len(standing) else ():
-                at = other[start] if standing[start][2] == value_in(slot, member) else start
+                at, value = start, value_in(slot, member)
+                while at < len(standing) and not differ(standing[at][2], value, tolerance):
+                    at = other[at]
                 if at < len(standing) and member.id in bound:
                     # With several slots, any fixed choice keeps the result independent of their order.
                     later[member.id] = min(standing[at][1], later.get(member.id, standing[at][1]))
@@ -209,7 +209,7 @@ class Program:
     def _oppose(
         self,
         conflict: Conflict,
-        sides: list[list[Claim]],
+        sides: Mapping[Value, list[Claim]],
         fold: Callable[[Sequence[Term]], Term],
         level: Level,
         out_at: Level,
@@ -219,19 +219,23 @@ class Program:
             return
         bound = set(conflict.bound)
         defeats: defaultdict[str, set[str]] = defaultdict(set)
-        for side in sides:
+        for side in sides.values():
             for member in side:
                 for warrant in self.network.warrants.get(member.id, ()) if member.id in bound else ():
                     for exception in warrant.unless:
                         defeats[exception].add(member.id)
-        others = each_without([fold([self.ok(m.id)[level] for m in side]) for side in sides], fold)
-        for side, term in zip(sides, others, strict=True):
+        tolerance = tolerance_of(conflict)
+        terms = [fold([self.ok(member.id)[level] for member in side]) for side in sides.values()]
+        others = each_apart(list(sides), terms, tolerance, fold)
+        for (value, side), term in zip(sides.items(), others, strict=True):
             for member in side:
                 if member.id not in bound:
                     continue
                 out = term
                 if defeated := defeats.get(member.id):
-                    rivals = (rival.id for other in sides if other is not side for rival in other)
+                    rivals = (
+                        r.id for other in sides if differ(value, other, tolerance) for r in sides[other]
+                    )
                     out = fold([self._ok_star(rival, member.id, defeated)[level] for rival in rivals])
                 self._circuit.define(self._out[member.id][out_at], out)
 

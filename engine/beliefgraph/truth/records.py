@@ -132,6 +132,18 @@ class Source(Record):
     quarantined: bool = state(False)
     # The ids of the sources whose word gives way to its own, or `*` for all.
     outranks: tuple[str, ...] = state(())
+    # The source that it is declared a copy of, and each that it ever was.
+    copy_of: str | None = state()
+    ever_copied: tuple[str, ...] = state(())
+    # Handed down from the first source of its lineage: that one's id and group.
+    origin: str | None = state()
+    voice: str | None = state()
+    # It is quarantined only because its original is.
+    quarantined_with: bool = state(False, sparse=True)
+
+    def edges(self) -> Iterator[Arrow]:
+        for original in self.ever_copied:
+            yield self.id, Edge.COPIED_FROM, original
 
 
 @dataclass(kw_only=True)
@@ -256,6 +268,8 @@ class Claim(Record):
     terms: str | None = derived()
     slot_key: str | None = derived()
     slot: str | None = derived()
+    # Among its rivals, its `40.0` counts as the `40` that came before it, or the reverse.
+    twinned: bool = derived(False)
     # Its slot no longer lists it: see `histories`.
     retired: bool = derived(False)
     # The settling evidence that showed this weak value to be wrong.
@@ -314,18 +328,39 @@ class Evidence(Record):
     conditional: bool = _part("plain", False, sparse=True)
     # It repeats what a ruling went against, and counts for nothing.
     set_aside: bool = _part("plain", False, sparse=True)
+    # The sources of the sightings that it was found to repeat.
+    copied_from: tuple[str, ...] = ()
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
     # Where the excerpt stands in the observation.
     start: int | None = None
     end: int | None = None
     excerpt: str | None = content()
     # The sentence that was extracted, where it isn't the excerpt. Undoing a merge makes it a claim.
     wording: str | None = content()
+    # On the first sighting of a page or of a long excerpt, what later ones find it by: see `originals`.
+    excerpt_mark: str | None = content()
+    page_mark: str | None = derived()
+    # The group that it was given afterwards.
+    regrouped: str | None = state()
     withdrawn: bool = state(False)
     # Its source has changed since it was seen, so it is STALE whatever its age.
     outdated: bool = state(False, sparse=True)
     region_id: str | None = derived()
+    # Never stored. In a `Network`, `observed_at` is its time, and this is when it was seen, if that differs.
+    sighted_at: datetime | None = derived()
+
+    @property
+    def counts_in(self) -> str:
+        return self.regrouped or self.group
+
+    @property
+    def seen(self) -> datetime:
+        return self.sighted_at or self.observed_at
 
     def edges(self) -> Iterator[Arrow]:
+        for source in self.copied_from:
+            yield self.id, Edge.COPIED_FROM, source
         yield self.id, Edge.SUPPORTS if self.stance is Stance.SUPPORTS else Edge.CONTRADICTS, self.claim
         yield self.id, Edge.FROM, self.source_id
         if self.observation:
@@ -396,6 +431,8 @@ class Conflict(Record):
     observation: str | None = None
     # It adds no rule to the truth program, and only gives a dispute a record.
     advisory: bool = _part("plain", False, sparse=True)
+    # It stands for a conflict on each pair of its members.
+    at_most_one: bool = _part("plain", False, sparse=True)
     description: str | None = content()
     open: bool = state(False)
     # While it is open: the members at issue, unless that is all of them, and those that get no mark.
@@ -448,6 +485,7 @@ class Slot(Conflict):
     # How many more members it has, which are found by their `slot`.
     retired: int = derived(0)
     latest_wins: bool = state(False, sparse=True)
+    tolerance: float | None = state()
 
 
 @dataclass(kw_only=True)
@@ -457,6 +495,8 @@ class Predicate(Record):
     name: str = ""
     single_valued: bool = state(False)
     latest_wins: bool = state(False, sparse=True)
+    # Set, if only to 0, once its values are declared numbers.
+    tolerance: float | None = state()
     # A person may have given it a value, so that values in other layers have to be looked at.
     spoken: bool = derived(False)
 

@@ -45,14 +45,22 @@ _NO_EVIDENCE = Tally((Vote(), Vote()))
 def decay(evidence: Evidence, now: datetime) -> tuple[Freshness, datetime | None]:
     """How fresh a piece of evidence is, and when that next changes."""
     at_best = Freshness.STALE if evidence.outdated else Freshness.FRESH
+    end = evidence.valid_until
+    if end is not None and end <= now:
+        return Freshness.EXPIRED, None
     if evidence.half_life_seconds is None:
-        return at_best, None
+        return at_best, end
     half_life = timedelta(seconds=evidence.half_life_seconds)
     for freshness, lives in ((at_best, 1), (Freshness.STALE, 2)):
-        until = evidence.observed_at + lives * half_life
+        until = evidence.seen + lives * half_life
         if now < until:
-            return freshness, until
+            return freshness, min(until, end or until)
     return Freshness.EXPIRED, None
+
+
+def value_time(piece: Evidence) -> datetime:
+    """Word of a period that had already ended is no later than that, or it would replace what came next."""
+    return min(piece.observed_at, piece.valid_until) if piece.valid_until else piece.observed_at
 
 
 def tally(evidence: Sequence[Evidence], now: datetime) -> Tally:
@@ -69,7 +77,7 @@ def tally(evidence: Sequence[Evidence], now: datetime) -> Tally:
         seen_by = result.votes if settling else result.votes[H:]
         if supports:
             for vote in seen_by:
-                vote.time = max(vote.time, piece.observed_at)
+                vote.time = max(vote.time, value_time(piece))
         if piece.observed_at < latest[settling, piece.group]:
             continue
         freshness, due_at = decay(piece, now)

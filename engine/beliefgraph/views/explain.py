@@ -8,6 +8,7 @@ from beliefgraph.base.phrases import some_of
 from beliefgraph.base.vocabulary import HOLDING, ConflictKind, Freshness, Quality, Stance, Truth, Word
 from beliefgraph.truth.logic import FALSE, TRUE, UNDEFINED
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Record, Revision, Warrant
+from beliefgraph.truth.values import are_rivals
 from beliefgraph.truth.votes import H, S, decay
 from beliefgraph.views.grounds import Validity, upstream
 from beliefgraph.views.lines import one_line
@@ -192,11 +193,13 @@ class Explainer:
             sides = f"against it: {_voices(vote.opposing)}; for it: {_voices(vote.supporting) or 'nobody'}"
             yield _about(kind, f"it is {verb} ({sides})", [*vote.opposing, *vote.supporting])
         for conflict in self._network.binding.get(claim.id, ()):
-            others = [other for other in self._network.members(conflict) if other.id != claim.id]
+            others = [
+                other for other in self._network.members(conflict) if are_rivals(conflict, claim, other)
+            ]
             standing = [other.id for other in others if other.truth in (*HOLDING, Truth.CONTESTED)]
             if conflict.kind is ConflictKind.RIVAL_VALUES and standing:
                 yield self._naming(Because.CONFLICT, "it has a rival value: {}", standing, in_full=True)
-            elif standing and len(standing) == len(others):
+            elif standing and (conflict.at_most_one or len(standing) == len(others)):
                 yield self._naming(Because.CONFLICT, "it can't hold together with {}", standing, in_full=True)
 
     def _failed_warrants(self, claim: Claim) -> Iterator[Reason]:
@@ -233,6 +236,13 @@ class Explainer:
             return Because.WITHDRAWN, "was withdrawn"
         if source is not None and source.quarantined:
             return Because.QUARANTINED, "is in quarantine with its source"
+        originals = (self._network.sources.get(id) for id in piece.copied_from)
+        if any(original and original.quarantined for original in originals):
+            return Because.QUARANTINED, "is in quarantine with the source that it copies"
+        if piece.valid_from and self._reader.snapshot.time < piece.valid_from:
+            return Because.NO_SUPPORT, f"is valid only from {piece.valid_from.isoformat()}"
+        if piece.valid_until and piece.valid_until <= self._reader.snapshot.time:
+            return Because.EXPIRED, f"was valid only until {piece.valid_until.isoformat()}"
         if piece.quality is Quality.SYNTHETIC:
             return Because.NO_SUPPORT, "counts for nothing"
         if decay(piece, self._reader.snapshot.time)[0] is Freshness.EXPIRED:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from beliefgraph.base.vocabulary import Edge
 from beliefgraph.kernel.consequences import failing
@@ -11,6 +12,7 @@ from beliefgraph.truth.network import Network
 from beliefgraph.truth.records import Action, Conflict, Decision, Evidence, Source, Warrant, amended
 from beliefgraph.truth.standing import evaluate
 from beliefgraph.truth.votes import H
+from beliefgraph.views.copies import lineage
 from beliefgraph.views.grounds import Validity, upstream
 from beliefgraph.views.moments import Rewound
 from beliefgraph.views.reader import Reader
@@ -26,7 +28,9 @@ class Exposure:
 
 def exposure(reader: Reader, source: Source, start: datetime | None, end: datetime | None) -> list[Exposure]:
     snapshot = reader.snapshot
-    decisions = _decisions_downstream(reader, source)
+    # By today's lineage, since what was copied is so whenever that came to be known.
+    sources, sightings = lineage(snapshot, source.id)
+    decisions = _decisions_downstream(reader, sources, sightings)
     actions = [
         action
         for found in snapshot.pointing_at(decisions, (Edge.EXECUTES,)).values()
@@ -39,17 +43,17 @@ def exposure(reader: Reader, source: Source, start: datetime | None, end: dateti
     records = upstream(snapshot, {belief for decision in acted_on.values() for belief in decision.relies_on})
     history = snapshot.history([record.id for record in records.values() if record.revised_seq])
     rested = {
-        id: _rested_on(Rewound(snapshot, history, decision.seq, decision.recorded_at), decision, source)
+        id: _rested_on(Rewound(snapshot, history, decision.seq, decision.recorded_at), decision, set(sources))
         for id, decision in acted_on.items()
     }
     actions.sort(key=lambda action: action.position)
     return [Exposure(action, *found) for action in actions if (found := rested[action.decision])]
 
 
-def _decisions_downstream(reader: Reader, source: Source) -> dict[str, Decision]:
+def _decisions_downstream(reader: Reader, sources: list[str], copies: list[Evidence]) -> dict[str, Decision]:
     """Through warrants withdrawn since too: only the state at each decision's commit tells."""
     snapshot = reader.snapshot
-    yielded = snapshot.pointing_at([source.id], (Edge.FROM,))[source.id]
+    yielded = chain(copies, *snapshot.pointing_at(sources, (Edge.FROM,)).values())
     frontier = {record.claim for record in yielded if isinstance(record, Evidence)}
     seen, decisions = set(frontier), {}
     while frontier:
@@ -62,13 +66,13 @@ def _decisions_downstream(reader: Reader, source: Source) -> dict[str, Decision]
     return decisions
 
 
-def _rested_on(then: Snapshot, decision: Decision, source: Source) -> tuple[list[str], bool] | None:
+def _rested_on(then: Snapshot, decision: Decision, sources: set[str]) -> tuple[list[str], bool] | None:
     records = upstream(then, decision.relies_on).values()
     judge = Validity.over(records, then)
     program, network = judge.program, judge.program.network
-    if source.id not in network.sources:
+    if sources.isdisjoint(network.sources):
         return None
-    silenced = Network(amended(r, quarantined=True) if r.id == source.id else r for r in records)
+    silenced = Network((amended(r, quarantined=True) if r.id in sources else r for r in records), then.time)
     standings = evaluate(silenced, silenced.claims, then.time).standings
     without = {id: amended(network.claims[id], **standings[id]._asdict()) for id in decision.relies_on}
     lost = sorted(set(failing(decision, without)) - set(failing(decision, network.claims)))
@@ -77,12 +81,12 @@ def _rested_on(then: Snapshot, decision: Decision, source: Source) -> tuple[list
         [id for id in decision.relies_on if network.claims[id].holds],
         lambda id: (p for w in network.warrants.get(id, ()) if judge.valid(w) for p in w.requires),
         lambda id: program.tally(id).votes[H].supporting,
-        source,
+        sources,
     )
     if path is None:
         # A source also carries a belief by bringing down its exception or its opponent.
         needs = network.needs(network.claims)
-        path = _shortest_path(lost, lambda id: needs.get(id, ()), lambda id: network.evidence[id], source)
+        path = _shortest_path(lost, lambda id: needs.get(id, ()), lambda id: network.evidence[id], sources)
     return None if path is None else (path, bool(lost))
 
 
@@ -90,13 +94,13 @@ def _shortest_path(
     starts: list[str],
     further: Callable[[str], Iterable[str]],
     evidence: Callable[[str], Iterable[Evidence]],
-    source: Source,
+    sources: set[str],
 ) -> list[str] | None:
     came_from: dict[str, str | None] = dict.fromkeys(starts)
     reached = list(came_from)
     for id in reached:
         for piece in evidence(id):
-            if piece.source_id == source.id:
+            if not sources.isdisjoint((piece.source_id, *piece.copied_from)):
                 path = [piece.id, id]
                 while (previous := came_from[path[-1]]) is not None:
                     path.append(previous)

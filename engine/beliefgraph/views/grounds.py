@@ -68,7 +68,7 @@ class Validity:
 
     @classmethod
     def over(cls, records: Iterable[Record], snapshot: Snapshot) -> "Validity":
-        network = Network(records)
+        network = Network(records, snapshot.time)
         program = Program(network, snapshot.time)
         votes = [program.tally(claim_id).votes[H] for claim_id in list(network.evidence)]
         counting = frozenset(

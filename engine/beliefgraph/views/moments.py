@@ -22,6 +22,7 @@ from beliefgraph.truth.records import (
     at_commit,
 )
 from beliefgraph.truth.standing import evaluate
+from beliefgraph.truth.votes import value_time
 from beliefgraph.views.grounds import upstream
 
 
@@ -98,7 +99,8 @@ class ValidAt(Derived):
         return [
             record
             for record, sighting in zip(records, sightings, strict=True)
-            if not isinstance(sighting, Evidence) or sighting.observed_at <= self.time
+            if not isinstance(sighting, Evidence)
+            or (sighting.valid_from or value_time(sighting)) <= self.time
         ]
 
     def _convert(self, records: Collection[Record]) -> list[Record]:
@@ -115,7 +117,7 @@ class ValidAt(Derived):
 
 def recomputed(records: Collection[Record], time: datetime) -> dict[str, Record]:
     """The claims and conflicts among `records`, standing on those records alone, with decay at `time`."""
-    network = Network(records)
+    network = Network(records, time)
     evaluation = evaluate(network, network.claims, time)
     found: dict[str, Record] = {}
     for record in records:

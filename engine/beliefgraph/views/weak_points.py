@@ -15,6 +15,7 @@ from beliefgraph.truth.network import Network
 from beliefgraph.truth.records import Claim, Record, Source, Warrant, amended
 from beliefgraph.truth.standing import Evaluation, evaluate
 from beliefgraph.truth.votes import H
+from beliefgraph.views.copies import first_sources
 from beliefgraph.views.grounds import upstream
 from beliefgraph.views.reader import Reader
 
@@ -37,11 +38,17 @@ def weak_points(reader: Reader, claim: Claim, max_size: int, first: int) -> Weak
     if not claim.holds:
         return result
     records = upstream(reader.snapshot, [claim.id])
-    evidence = [piece for pieces in Network(records.values()).evidence.values() for piece in pieces]
+    evidence = [
+        piece
+        for pieces in Network(records.values(), reader.snapshot.time).evidence.values()
+        for piece in pieces
+    ]
     evidence = [piece for piece in evidence if reader.sees(piece)]
+    firsts = first_sources(reader, evidence)
+    records |= reader.snapshot.get(firsts.values(), Source)
     for by_source in (True, False):
-        allowed = {piece.source_id if by_source else piece.claim for piece in evidence} - {claim.id}
-        search = _Search(records, claim.id, allowed, reader.snapshot.time, by_source)
+        allowed = {firsts[piece.id] if by_source else piece.claim for piece in evidence} - {claim.id}
+        search = _Search(records, claim.id, allowed, reader.snapshot.time, by_source, firsts)
         sets = search.run(max_size, first)
         result.truncated |= search.truncated
         if by_source:
@@ -58,6 +65,8 @@ class _Search:
     allowed: set[str]
     now: datetime
     by_source: bool
+    # For each sighting, the source whose recall would take it and its copies.
+    firsts: dict[str, str]
     truncated: bool = False
 
     def run(self, max_size: int, first: int) -> list[list[str]]:
@@ -84,7 +93,13 @@ class _Search:
 
     def _without(self, lost: frozenset[str]) -> Evaluation:
         change = {"quarantined": True} if self.by_source else {"retraction": RecordClass.SETTLING}
-        network = Network(amended(r, **change) if r.id in lost else r for r in self.records.values())
+        network = Network(
+            (
+                amended(r, **change) if r.id in lost or getattr(r, "origin", None) in lost else r
+                for r in self.records.values()
+            ),
+            self.now,
+        )
         return evaluate(network, network.claims, self.now)
 
     def _proof_parts(self, evaluation: Evaluation) -> set[str]:
@@ -100,9 +115,9 @@ class _Search:
             if not self.by_source:
                 parts.add(claim_id)
             elif vote.opposing:
-                parts.update(piece.source_id for piece in program.network.evidence[claim_id])
+                parts.update(self.firsts.get(piece.id, "") for piece in program.network.evidence[claim_id])
             elif vote.supporting:
-                parts.add(vote.supporting[0].source_id)
+                parts.add(self.firsts.get(vote.supporting[0].id, ""))
             for premise in warrant.requires if warrant else ():
                 if premise not in seen:
                     seen.add(premise)

@@ -8,7 +8,7 @@ from strawberry.types import get_object_definition
 from beliefgraph.api.deltas import ConflictDelta, Delta
 from beliefgraph.api.fields import Id, Info, about, resolver
 from beliefgraph.api.inputs import ClaimInput, How, Namespace, Where, Why, write
-from beliefgraph.base.vocabulary import Retrieval, Security
+from beliefgraph.base.vocabulary import Retrieval, Security, ValueType
 from beliefgraph.kernel.commands.axes import SetRetrieval, SetSecurity
 from beliefgraph.kernel.commands.claims import AssertClaims
 from beliefgraph.kernel.commands.conflicts import RecordConflict, ResolveConflict
@@ -54,8 +54,9 @@ class BeliefMutations:
         claims: Annotated[list[strawberry.ID], about("Two or more distinct claims.")],
         description: Annotated[str | None, about("Why they cannot all hold.")] = None,
         options: How = None,
+        at_most_one: Annotated[bool, about("No two of them can hold, as with rival hypotheses.")] = False,
     ) -> ConflictDelta:
-        command = RecordConflict.parse(claims=claims, description=description)
+        command = RecordConflict.parse(claims=claims, description=description, at_most_one=at_most_one)
         return ConflictDelta.of(info, write(info, scope, command, options))
 
     @resolver("Retracts the loser. The conflict stays in force. OWNER.")
@@ -79,8 +80,14 @@ class BeliefMutations:
         predicate: Annotated[str, about("The name that claims give.")],
         single_valued: Annotated[bool, about("Whether a subject has one value at a time.")],
         options: How = None,
+        value_type: Annotated[ValueType, about("With NUMBER, any other value is refused.")] = ValueType.TEXT,
+        tolerance: Annotated[
+            float | None, about("Numbers that differ by at most this share of the larger are no rivals.")
+        ] = None,
     ) -> Delta:
-        command = DeclarePredicate.parse(predicate=predicate, single_valued=single_valued)
+        command = DeclarePredicate.parse(
+            predicate=predicate, single_valued=single_valued, value_type=value_type, tolerance=tolerance
+        )
         return Delta.of(info, write(info, namespace, command, options))
 
     @resolver("Flags, quarantines or clears a claim. Each move has its own least role.")

@@ -10,6 +10,7 @@ from beliefgraph.api.inputs import Namespace, scope_of
 from beliefgraph.api.nodes import Layer
 from beliefgraph.api.paging import After, First, Page, Window, listing, page_of
 from beliefgraph.base.scope import NESTING
+from beliefgraph.base.vocabulary import ValueType
 from beliefgraph.engine.auditing import audit_namespace
 from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.catalogue import Selection
@@ -28,6 +29,11 @@ class Predicate(Row):
     id: strawberry.ID = described("Its id.")
     name: str = described("The name that claims give.")
     single_valued: bool = described("Whether a subject has one value at a time, so that values are rivals.")
+    tolerance: float | None = described("For numbers, the share by which two may differ and be no rivals.")
+
+    @resolver("How its values are compared.")
+    def value_type(self) -> ValueType:
+        return ValueType.TEXT if self.record.tolerance is None else ValueType.NUMBER
 
 
 @strawberry.type(description="The result of checking a namespace's chain, content and truth.")

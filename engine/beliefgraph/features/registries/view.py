@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from beliefgraph.base.vocabulary import ConflictKind, Edge
@@ -120,9 +121,10 @@ class RegistryView:
         ids = [*(id for note in notes for id in note.claims), *(id for c in conflicts for id in c.members)]
         claims = reader.get(ids, Claim)
         in_force = {
-            frozenset(name_of(claims[id]) for id in conflict.members): conflict
+            frozenset(name_of(claims[id]) for id in members): conflict
             for conflict in conflicts
             if all(id in claims for id in conflict.members)
+            for members in (combinations(conflict.members, 2) if conflict.at_most_one else [conflict.members])
         }
         found = [
             NogoodEntry.of(note)

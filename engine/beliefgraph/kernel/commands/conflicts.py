@@ -23,6 +23,7 @@ class RecordConflict(Command):
 
     claims: Annotated[tuple[Name, ...], Field(max_length=limits.CONFLICT_MEMBERS)]
     description: Note | None = None
+    at_most_one: bool = False
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted(self.claims)
@@ -30,7 +31,12 @@ class RecordConflict(Command):
     def apply(self, draft: Draft) -> Result:
         members = [draft.visible(id, Claim) for id in dict.fromkeys(self.claims)]
         conflict = record_conflict(
-            draft, members, ConflictKind.RECORDED, draft.key.record_class, description=self.description
+            draft,
+            members,
+            ConflictKind.RECORDED,
+            draft.key.record_class,
+            description=self.description,
+            at_most_one=self.at_most_one and len(members) > 2,
         )
         return Result(tuple(member.id for member in members), conflict.id)
 

@@ -15,7 +15,7 @@ from beliefgraph.kernel.chain import content_of
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.claim_inputs import Ids
 from beliefgraph.kernel.commands.names import forget_name
-from beliefgraph.kernel.commands.sources import SourceCommand
+from beliefgraph.kernel.commands.sources import SourceCommand, with_copies
 from beliefgraph.kernel.draft import SUPPORT, Draft
 from beliefgraph.kernel.links import Link
 from beliefgraph.truth.records import (
@@ -48,8 +48,9 @@ class Erasure(Command):
 class EraseSource(Erasure, SourceCommand):
     def apply(self, draft: Draft) -> Result:
         source = self.known_source(draft)
-        taken, claims = _from_source(draft, source.id)
-        return _erase(draft, [source, *taken, *claims], source.id)
+        sources = with_copies(draft, source)
+        taken, claims = _from_sources(draft, [member.id for member in sources])
+        return _erase(draft, [*sources, *taken, *claims], source.id)
 
 
 class Erase(Erasure):
@@ -88,7 +89,7 @@ class EraseSubject(Erasure):
 
     def apply(self, draft: Draft) -> Result:
         about = draft.find(Claim, "subject", [self.subject])
-        said, said_alone = _from_source(draft, source_id(PERSON + self.subject))
+        said, said_alone = _from_sources(draft, [source_id(PERSON + self.subject)])
         about += said_alone
         claims = _with_conclusions(draft, about)
         ids = [claim.id for claim in claims]
@@ -143,15 +144,17 @@ class EraseUser(EraseLayer):
         return layer.user == scope.user
 
 
-def _from_source(draft: Draft, source: str) -> tuple[list[Record], list[Claim]]:
-    """What came from a source, and the claims that have their words from it alone."""
-    taken = draft.pointing_at([source], [Edge.FROM], Record)
+def _from_sources(draft: Draft, sources: list[str]) -> tuple[list[Record], list[Claim]]:
+    """What came from the sources or repeats them, and the claims that have their words from that alone."""
+    found = draft.pointing_at(sources, [Edge.FROM, Edge.COPIED_FROM], Record)
+    taken = [record for record in found if not isinstance(record, Source)]
+    ids = {record.id for record in taken}
     spoken_on = dict.fromkeys(record.claim for record in taken if isinstance(record, Evidence))
     sourced_elsewhere, supported, derived = set(), set(), set()
     for record in draft.pointing_at(spoken_on, SUPPORT, Record):
         if isinstance(record, Warrant) and record.evidence is None:
             derived.add(record.claim)
-        elif isinstance(record, Evidence) and record.source_id != source and not record.erased:
+        elif isinstance(record, Evidence) and record.id not in ids and not record.erased:
             sourced_elsewhere.add(record.claim)
         elif isinstance(record, Evidence) and record.stance is Stance.SUPPORTS:
             supported.add(record.claim)

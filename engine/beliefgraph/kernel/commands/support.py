@@ -1,5 +1,6 @@
 """Attaches evidence and warrants to claims, leaving out exact repeats."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from datetime import datetime
 from typing import Any
@@ -13,6 +14,8 @@ from beliefgraph.kernel.authors import author_of
 from beliefgraph.kernel.commands.claim_inputs import EvidenceInput, WarrantInput
 from beliefgraph.kernel.commands.names import restore_name
 from beliefgraph.kernel.draft import SUPPORT, Draft, Why
+from beliefgraph.kernel.originals import Originals
+from beliefgraph.truth.network import in_force
 from beliefgraph.truth.records import Claim, Evidence, Observation, Record, Source, Warrant
 
 
@@ -56,7 +59,9 @@ def _sameness(record: Evidence | Warrant) -> Hashable:
         record.quality,
         record.source,
         record.stance,
-        record.group,
+        record.counts_in,
+        record.valid_from,
+        record.valid_until,
         record.observed_at,
         record.half_life_seconds,
         record.excerpt,
@@ -64,14 +69,27 @@ def _sameness(record: Evidence | Warrant) -> Hashable:
     )
 
 
+def regroup(draft: Draft, claim_id: str, group: str, new: str, reason: str | None = None) -> None:
+    """Moves all of a group's sightings of a claim, since one that stayed behind would be another voice."""
+    for piece in draft.pointing_at([claim_id], SUPPORT, Evidence):
+        if piece.counts_in == group != new and not piece.erased:
+            draft.update(piece, Why("given a group", reason), regrouped=new)
+            draft.stir([claim_id], piece.id)
+
+
 class Support:
     def __init__(self, draft: Draft, claims: Collection[Claim]) -> None:
         self._draft = draft
+        self.originals = Originals(draft)
         self._seen: set[Hashable] = set()
         # Of each claim whose overtaken sightings are unread, the time that those all lie before.
         self._unread_before: dict[str, datetime] = {}
         support = draft.support_of(claims)
         self._note(support)
+        self._ungrouped: defaultdict[tuple[str, str], list[Evidence]] = defaultdict(list)
+        for piece in support:
+            if isinstance(piece, Evidence) and piece.counts_in == piece.source and in_force(piece):
+                self._ungrouped[piece.claim, piece.source].append(piece)
         listing = {claim.id for claim in claims if claim.bearing}
         for piece in support:
             if isinstance(piece, Evidence) and piece.claim in listing:
@@ -109,6 +127,11 @@ class Support:
         if evidence.observed_at < self._unread_before.get(claim.id, evidence.observed_at):
             del self._unread_before[claim.id]
             self._note(draft.pointing_at([claim.id], SUPPORT, Record))
+        if entry.group and not entry.observation and draft.key.has(Role.HARNESS):
+            self._give_group(evidence, is_dated=bool(entry.observed_at or document))
+        if _sameness(evidence) in self._seen:
+            return None
+        self.originals.trace(claim, entry, evidence)
         if not self._is_new(evidence):
             return None
         self._attach(claim, evidence, "evidence added")
@@ -117,6 +140,16 @@ class Support:
             warrant = Warrant(id="", claim=claim.id, quality=entry.quality, evidence=evidence.id, **stated)
             self._attach(claim, warrant, "evidence added")
         return evidence
+
+    def _give_group(self, repeat: Evidence, *, is_dated: bool) -> None:
+        """A stored sighting that is repeated with a group takes that group, and so adds no voice."""
+        if any(
+            (old.quality, old.stance) == (repeat.quality, repeat.stance)
+            and (not is_dated or old.observed_at == repeat.observed_at)
+            for old in self._ungrouped.get((repeat.claim, repeat.source), ())
+        ):
+            regroup(self._draft, repeat.claim, repeat.source, repeat.group)
+            self._note(self._ungrouped.pop((repeat.claim, repeat.source)))
 
     def add_warrant(self, claim: Claim, entry: WarrantInput, **found: Any) -> Warrant | None:
         """`found` has the fields that say how intake came by it."""
