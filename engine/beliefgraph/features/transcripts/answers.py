@@ -20,7 +20,7 @@ from beliefgraph.features.transcripts.logs.formats.hooks import hook_agent, hook
 from beliefgraph.features.transcripts.logs.formats.speakers import SENT_BACK
 from beliefgraph.features.transcripts.logs.formats.values import Record, string
 from beliefgraph.features.transcripts.logs.operations import operations
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.store import latest_transcripts
 from beliefgraph.truth.records import Claim
 from beliefgraph.views.lines import one_line
@@ -52,7 +52,7 @@ def _before_command(session: Session, scope: Scope, fields: Record, rules: Rules
         return {}
     state, agent, cwd = _believed(session, scope, fields), hook_agent(fields), string(fields.get("cwd"))
     reason = objection_to_command(
-        state, call.command or "", rules, resolve(call.cwd, cwd) if call.cwd else cwd
+        state, call.command or "", rules, absolute(call.cwd, cwd) if call.cwd else cwd
     )
     if not reason:
         return {}

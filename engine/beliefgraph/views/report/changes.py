@@ -37,7 +37,7 @@ def standing(state: Mapping[str, Any]) -> str:
 def shifts(reader: Reader, ids: Collection[str], since: int) -> tuple[list[Shift], bool]:
     """The first changes of standing or of independent evidence, and whether there are more."""
     moves = sorted(
-        (move for history in reader.snapshot.history(ids).values() for move in _moves(history, since)),
+        (move for history in reader.snapshot.history(ids).values() for move in _transitions(history, since)),
         key=lambda move: move[0].position,
     )
     more, moves = len(moves) > MOST_CHANGES, moves[:MOST_CHANGES]
@@ -60,7 +60,7 @@ def shifts(reader: Reader, ids: Collection[str], since: int) -> tuple[list[Shift
     return found, more
 
 
-def _moves(history: list[Revision], since: int) -> Iterator[tuple[Revision, str | None, str]]:
+def _transitions(history: list[Revision], since: int) -> Iterator[tuple[Revision, str | None, str]]:
     if history and history[0].seq > since:
         yield history[0], None, standing(history[0].state)
     for was, revision in pairwise(history):

@@ -10,7 +10,7 @@ from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES, Event
 from beliefgraph.features.transcripts.logs.operations import Operation
 from beliefgraph.features.transcripts.logs.output import Lines
 from beliefgraph.features.transcripts.logs.rules import Rules
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.logs.state import Check, Edit, State
 from beliefgraph.features.transcripts.logs.verdicts import exit_code
 from beliefgraph.features.transcripts.logs.writes import Write
@@ -86,12 +86,12 @@ def follow_checkouts(part: Operation, result: Event, state: State, rules: Rules)
         operands.append(posixpath.basename(operands[1].rstrip("/")).removesuffix(".git"))
     if len(operands) < 3:
         return False
-    folder = resolve(operands[2], part.command.cwd)
+    folder = absolute(operands[2], part.command.cwd)
     if part.rule.checkout == "add":
         learn_checkout(state, folder)
         return False
     before = state.changed
-    state.changed = [path for path in before if not within(resolve(path, state.root), folder)]
+    state.changed = [path for path in before if not within(absolute(path, state.root), folder)]
     state.checks = [check for check in state.checks if not within(check.reach.place, folder)]
     state.owed = [check for check in state.owed if not within(check.reach.place, folder)]
     return state.changed != before
@@ -102,7 +102,7 @@ def reported_writes(part: Operation, result: Event, rules: Rules) -> list[Write]
     rule, cwd, text = part.rule, part.command.cwd, result.text
     if rule is None or not (rule.changes or rule.stash):
         return []
-    conflicts = [Write(resolve(whole or word, cwd)) for whole, word in _CONFLICT.findall(text)]
+    conflicts = [Write(absolute(whole or word, cwd)) for whole, word in _CONFLICT.findall(text)]
     if conflicts or rule.stash:
         return conflicts
     output = Lines(text)
@@ -120,7 +120,7 @@ def reported_writes(part: Operation, result: Event, rules: Rules) -> list[Write]
     if failed or (rule.changed_on and not output.first(rule.changed_on)):
         return []
     if rule.changes == "generated":
-        created = [Write(resolve(path, cwd)) for path in _CREATED.findall(text)]
+        created = [Write(absolute(path, cwd)) for path in _CREATED.findall(text)]
         return created or ([] if output.first(rules.output.ungenerated) else [Write(UNNAMED_FILES)])
-    manifest = resolve(rule.manifest, cwd) if rule.manifest else UNNAMED_FILES
+    manifest = absolute(rule.manifest, cwd) if rule.manifest else UNNAMED_FILES
     return [Write(manifest, restores=rule.changes == "environment")]

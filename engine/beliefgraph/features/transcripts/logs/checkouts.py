@@ -3,7 +3,7 @@
 import posixpath
 
 from beliefgraph.features.transcripts.logs.rules import Rules
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.logs.state import State
 
 _MOST_CHECKOUTS = 50
@@ -31,13 +31,13 @@ def named_checkout(path: str, state: State, rules: Rules) -> str:
 
 def checkout_of(path: str, state: State, rules: Rules) -> str:
     """What lies in no known checkout is counted to the session's own."""
-    path = resolve(path, state.root)
+    path = absolute(path, state.root)
     return named_checkout(path, state, rules) or named_checkout(state.root, state, rules)
 
 
 def apart(place: str, path: str, state: State, rules: Rules) -> bool:
     """Whether a folder and a file belong to different checkouts, as far as a log can tell."""
-    path = resolve(path, state.root)
+    path = absolute(path, state.root)
     if not is_absolute(place) or not is_absolute(path):
         return False
     if checkout_of(place, state, rules) != checkout_of(path, state, rules):
@@ -58,7 +58,7 @@ def apart(place: str, path: str, state: State, rules: Rules) -> bool:
 
 def beside(place: str, path: str, state: State, rules: Rules) -> bool:
     """Whether the file is in a neighbouring project of the folder's, as `api/a.ts` is to `web`."""
-    path = resolve(path, state.root)
+    path = absolute(path, state.root)
     if not place or is_absolute(place) != is_absolute(path) or within(path, place):
         return False
     home = checkout_of(path, state, rules) or state.root

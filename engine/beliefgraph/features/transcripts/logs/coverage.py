@@ -10,7 +10,7 @@ from beliefgraph.features.transcripts.logs.checkouts import apart, beside, check
 from beliefgraph.features.transcripts.logs.operations import Operation
 from beliefgraph.features.transcripts.logs.output import Lines
 from beliefgraph.features.transcripts.logs.rules import CheckKind, Rules
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.logs.state import Check, Reach, State
 from beliefgraph.features.transcripts.logs.verdicts import Outcome
 from beliefgraph.features.transcripts.logs.workspace import COMMIT_HOOK, INLINE, selection, settles
@@ -48,7 +48,7 @@ def reach_of(part: Operation, kind: CheckKind, output: Lines, state: State, rule
     if part.rule and part.rule.per_file:
         named = [arg for arg in part.args if not arg.startswith("-") and arg not in _VERBS]
         if len(named) <= 40 and all(language_of(path, rules) for path in named):
-            files = [resolve(path, part.command.cwd) for path in named]
+            files = [absolute(path, part.command.cwd) for path in named]
     also: set[CheckKind] = {"test"} if part.rule and part.rule.also_tests else set()
     if kind != "test" and output.first(rules.output.passed_all, rules.output.passed_some):
         also |= {"test"} if is_task or kind == "build" else set()
@@ -72,13 +72,13 @@ def _words(part: Operation) -> list[str]:
 
 def _place(part: Operation, kind: CheckKind, state: State, rules: Rules) -> str:
     """The folder that a check works in, which an option or its last operand may name."""
-    cwd = resolve(part.command.cwd, "") if part.command.cwd else ""
+    cwd = absolute(part.command.cwd, "") if part.command.cwd else ""
     for option, value in pairwise(_words(part)):
         if rules.words.folder.fullmatch(option) and "$" not in value:
-            named = resolve(value, cwd)
+            named = absolute(value, cwd)
             return posixpath.dirname(named) if re.search(r"\.(toml|xml|json)$", named) else named
     target = part.script if kind == "script" else part.args[-1] if kind == "test" and part.args else None
-    if target and not target.startswith("-") and is_absolute(target := resolve(target, cwd)):
+    if target and not target.startswith("-") and is_absolute(target := absolute(target, cwd)):
         elsewhere = checkout_of(target, state, rules) != checkout_of(cwd, state, rules)
         outside = kind == "test" and not within(target, cwd) and not rules.files.temporary.match(target)
         is_ours = kind == "script" and state.root and within(target, state.root)
@@ -101,7 +101,7 @@ def covers(check: Check, path: str, state: State, rules: Rules) -> bool:
     if language and reach.languages and language not in reach.languages:
         return False
     if reach.files:
-        whole = resolve(path, state.root)
+        whole = absolute(path, state.root)
         return any(_same_file(whole, named) for named in reach.files)
     # No other package imports an application.
     app = _APPLICATION.search(path) if reach.packages else None
@@ -110,7 +110,7 @@ def covers(check: Check, path: str, state: State, rules: Rules) -> bool:
     if not language and not path.endswith("*"):
         # Settings outside every checkout have no checks of their own.
         return checkout_of(reach.place, state, rules) == checkout_of(path, state, rules) and not (
-            within(resolve(path, state.root), state.root) and elsewhere(check, path, state, rules)
+            within(absolute(path, state.root), state.root) and elsewhere(check, path, state, rules)
         )
     if elsewhere(check, path, state, rules):
         return False

@@ -9,7 +9,7 @@ from beliefgraph.features.transcripts.logs.operations import gated_action, opera
 from beliefgraph.features.transcripts.logs.output import prepare
 from beliefgraph.features.transcripts.logs.regions import Label, label_result
 from beliefgraph.features.transcripts.logs.rules import Rules
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.logs.speech import (
     PROCEED,
     approval_requests,
@@ -48,7 +48,7 @@ def step(state: State, event: Event, rules: Rules) -> Step:
     event, state = prepare(event, rules), state.copy()
     state.turn += event.is_turn
     if event.cwd and not state.root:
-        state.root = resolve(event.cwd, "").rstrip("/")
+        state.root = absolute(event.cwd, "").rstrip("/")
     tally, failed = Tally(state, event, rules), False
     if event.kind is EventKind.USER_MESSAGE:
         label = _hear_user(tally)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from beliefgraph.features.transcripts.logs.events import brief
 from beliefgraph.features.transcripts.logs.rules import Action, CheckKind, CommandRule, Rules
-from beliefgraph.features.transcripts.logs.shell import Command, parse, resolve
+from beliefgraph.features.transcripts.logs.shell import Command, absolute, parse
 from beliefgraph.features.transcripts.logs.writes import Write, operand_writes, redirected, script_writes
 
 _SHELL = re.compile(r"(ba|z|da|k)?sh|pwsh|powershell")
@@ -139,11 +139,11 @@ def _understood(words: list[str], command: Command, rules: Rules) -> Operation:
         elif start and args[start - 1] in _INLINE_OPTIONS:
             code = args[start]
         else:
-            script = resolve(args[start], command.cwd)
+            script = absolute(args[start], command.cwd)
             program, args = re.sub(r"\.[cm]?js$", "", _program(script)), args[start + 1 :]
             rule = _rule(program, args, rules)
     elif rule is None and is_local:
-        script = resolve(words[0], command.cwd)
+        script = absolute(words[0], command.cwd)
 
     if any(rules.words.inert.fullmatch(arg) for arg in args):
         return Operation(command, program, tuple(args), writes=tuple(writes))
@@ -152,14 +152,14 @@ def _understood(words: list[str], command: Command, rules: Rules) -> Operation:
     if rule and rule.writes:
         writes += operand_writes(rule.writes, args[1:] if program == "git" else args, command, rules)
     if rule and rule.check == "build" and "-o" in args[:-1]:
-        writes.append(Write(resolve(args[args.index("-o") + 1], command.cwd), authored=False))
+        writes.append(Write(absolute(args[args.index("-o") + 1], command.cwd), authored=False))
     return Operation(command, program, tuple(args), rule, tuple(writes), script, code)
 
 
 def _without_leading_options(args: list[str], command: Command) -> tuple[list[str], Command]:
     while len(args) > 1 and args[0].startswith("-"):
         if args[0] == "-C":
-            command = replace(command, cwd=resolve(args[1], command.cwd))
+            command = replace(command, cwd=absolute(args[1], command.cwd))
         args = args[2 if args[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
     return args, command
 

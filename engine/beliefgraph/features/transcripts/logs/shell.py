@@ -98,7 +98,7 @@ def _parsed(script: str, within: Command) -> tuple[list[Command], str]:
     return commands, _place(_Flattener().items(root.children, 0), within, set(), commands)
 
 
-def resolve(path: str, cwd: str) -> str:
+def absolute(path: str, cwd: str) -> str:
     path = path.replace("\\", "/")
     if path.startswith("~/") and (home := _HOME.match(cwd)):
         path = home[0] + path[1:]
@@ -251,7 +251,7 @@ def _place(items: list[_Item], within: Command, options: set[str], commands: lis
                 words=tuple(item.words),
                 cwd=cwd,
                 stdin=item.stdin or (pipeline[position - 1].stdin if position else ""),
-                outputs=(*within.outputs, *(resolve(path, cwd) for path in item.outputs)),
+                outputs=(*within.outputs, *(absolute(path, cwd) for path in item.outputs)),
                 upstream=(*within.upstream, *stages[:position]),
                 filters=(*stages[position + 1 :], *within.filters),
                 decisive=within.decisive and counts,
@@ -267,7 +267,7 @@ def _place(items: list[_Item], within: Command, options: set[str], commands: lis
             elif item.words in (["cd", "-"], ["popd"]):
                 cwd, previous = previous, cwd
             elif item.words[:1] in (["cd"], ["pushd"]):
-                cwd, previous = resolve(item.words[-1] if len(item.words) > 1 else "~", cwd), cwd
+                cwd, previous = absolute(item.words[-1] if len(item.words) > 1 else "~", cwd), cwd
             elif item.words[:1] == ["set"]:
                 _set_options(" ".join(item.words), options)
             elif item.words or item.outputs:

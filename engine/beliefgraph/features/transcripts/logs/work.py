@@ -26,7 +26,7 @@ from beliefgraph.features.transcripts.logs.jobs import follow_job
 from beliefgraph.features.transcripts.logs.operations import Operation, operations
 from beliefgraph.features.transcripts.logs.output import Lines, joined
 from beliefgraph.features.transcripts.logs.rules import CheckKind
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.logs.state import Check, Failure, Run
 from beliefgraph.features.transcripts.logs.tally import Tally
 from beliefgraph.features.transcripts.logs.validation import named
@@ -91,13 +91,13 @@ class Work:
 
     def _disk(self) -> None:
         """Unnamed files are those that came with another commit."""
-        event, top = self._event, resolve(self._event.cwd or "", "")
+        event, top = self._event, absolute(self._event.cwd or "", "")
         learn_checkout(self._state, top)
         for path in event.paths:
             unnamed = path == UNNAMED_FILES
-            self._write(Write(path if unnamed else resolve(path, top), restores=unnamed), top)
+            self._write(Write(path if unnamed else absolute(path, top), restores=unnamed), top)
         for path in event.removed_paths:
-            self._write(Write(resolve(path, top), removes=True), top)
+            self._write(Write(absolute(path, top), removes=True), top)
 
     def _file_tool(self) -> None:
         event, tools = self._event, self._rules.tools
@@ -109,9 +109,9 @@ class Work:
             return
         removes = bool(tools.remove.fullmatch(event.tool or ""))
         writes = [
-            Write(resolve(path, event.cwd or ""), removes=removes) for path in event.paths if path != "*"
+            Write(absolute(path, event.cwd or ""), removes=removes) for path in event.paths if path != "*"
         ]
-        writes += [Write(resolve(path, event.cwd or ""), removes=True) for path in event.removed_paths]
+        writes += [Write(absolute(path, event.cwd or ""), removes=True) for path in event.removed_paths]
         for write in writes or [Write(UNNAMED_FILES)]:
             self._write(write, event.cwd or "")
 
@@ -276,7 +276,7 @@ class Work:
         if outcome is not Effect.SOURCE:
             return
         if path == UNNAMED_FILES and apart(cwd, path, state, self._rules):
-            path = relative(resolve(path, cwd), state)
+            path = relative(absolute(path, cwd), state)
         note_change(state, path, self._event.at, self._rules)
         self.touched = True
         tally.end("completion")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from beliefgraph.features.transcripts.logs.events import UNNAMED_FILES
 from beliefgraph.features.transcripts.logs.rules import Rules, WriteMode
-from beliefgraph.features.transcripts.logs.shell import Command, resolve
+from beliefgraph.features.transcripts.logs.shell import Command, absolute
 
 _AUTHORS = {"cat", "echo", "printf", "sed", "awk", "jq", "yq", "head", "tail", "base64", ":", ""}
 _PATCH_HEADER = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)", re.MULTILINE)
@@ -59,7 +59,7 @@ def script_writes(code: str, cwd: str, rules: Rules) -> list[Write]:
     ]
     if not paths:
         return [Write(UNNAMED_FILES)] if rewrites else []
-    return [Write(resolve(path, cwd), authored=rewrites) for path in paths]
+    return [Write(absolute(path, cwd), authored=rewrites) for path in paths]
 
 
 def operand_writes(mode: WriteMode, args: list[str], command: Command, rules: Rules) -> list[Write]:
@@ -92,12 +92,12 @@ def operand_writes(mode: WriteMode, args: list[str], command: Command, rules: Ru
         case "patch":
             piped = [word for stage in command.upstream for word in stage]
             written, removed = patch_paths("\n".join([command.stdin, *args, *piped]))
-            return [Write(resolve(path, command.cwd)) for path in written] + [
-                Write(resolve(path, command.cwd), removes=True) for path in removed
+            return [Write(absolute(path, command.cwd)) for path in written] + [
+                Write(absolute(path, command.cwd), removes=True) for path in removed
             ] or [Write(UNNAMED_FILES)]
         case "restore":
             named = args[args.index("--") + 1 :] if "--" in args else operands
-            files = [resolve(path, command.cwd) for path in named if re.search(r"\w\.[A-Za-z]\w*$", path)]
+            files = [absolute(path, command.cwd) for path in named if re.search(r"\w\.[A-Za-z]\w*$", path)]
             return [Write(path, restores=True) for path in files or [UNNAMED_FILES]]
         case "unnamed":
             return [Write(UNNAMED_FILES)]
@@ -126,7 +126,7 @@ def _after_script(args: list[str]) -> list[str]:
 def _placed(path: str, command: Command) -> str:
     """Files that come from `find` or `xargs` are known, at best, by the glob that selected them."""
     if path != "{}" and not re.fullmatch(r"\$(?!\(mktemp)(\(.*|\{?(?!\w*(?i:te?mp))\w+\}?)", path, re.DOTALL):
-        return resolve(path, command.cwd)
+        return absolute(path, command.cwd)
     selectors = " ".join(word for stage in command.upstream for word in stage)
     globs = re.findall(r"(?<!-not )(?<!! )(?:-i?name |--include[= ]|-g )([\w*.]+)", selectors)
     return globs[0] if len(globs) == 1 else UNNAMED_FILES

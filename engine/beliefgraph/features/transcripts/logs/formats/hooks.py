@@ -16,7 +16,7 @@ from beliefgraph.features.transcripts.logs.formats.values import Record, first, 
 from beliefgraph.features.transcripts.logs.operations import Operation, operations
 from beliefgraph.features.transcripts.logs.output import prepare
 from beliefgraph.features.transcripts.logs.rules import Rules
-from beliefgraph.features.transcripts.logs.shell import final_folder, resolve
+from beliefgraph.features.transcripts.logs.shell import absolute, final_folder
 from beliefgraph.features.transcripts.logs.workspace import is_formatter
 from beliefgraph.features.transcripts.records import CallStatus, EventKind
 
@@ -103,7 +103,7 @@ def _folder_before(call: Call, after: str | None, earlier: str) -> str | None:
     """Claude Code reports the folder that a command ended in. `earlier` is that of the hook before."""
     if not after or not call.command or not any(word in call.command for word in ("cd", "pushd")):
         return after
-    after = resolve(after, "")
+    after = absolute(after, "")
     parents = [after.rsplit("/", depth)[0] or "/" for depth in range(1, min(after.count("/"), 6) + 1)]
     starts = filter(None, (earlier, after, *parents))
     return next((start for start in starts if final_folder(call.command, start) == after), after)
@@ -119,7 +119,7 @@ def _with_disk(events: list[Event], tree: Record, at: datetime, rules: Rules) ->
         result and result.status is not CallStatus.ERROR and rules.tools.edit.fullmatch(result.tool or "")
     )
     own = (
-        {resolve(path, result.cwd or "") for path in result.paths + result.removed_paths}
+        {absolute(path, result.cwd or "") for path in result.paths + result.removed_paths}
         if result and edited
         else ()
     )
@@ -132,7 +132,7 @@ def _with_disk(events: list[Event], tree: Record, at: datetime, rules: Rules) ->
             change.get("tracked") or (rules.files.code.search(path) and not rules.files.artifact.search(path))
         )
         and not rules.files.not_source.search(path)
-        and resolve(path, top) not in own
+        and absolute(path, top) not in own
     ]
     before = [change for change in changes if not (result and change.get("during"))]
     during = [change for change in changes if result and change.get("during")]

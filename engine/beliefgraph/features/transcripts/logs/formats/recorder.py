@@ -9,7 +9,7 @@ from beliefgraph.base.masking import mask
 from beliefgraph.features.transcripts.logs.events import Event, brief, fingerprint
 from beliefgraph.features.transcripts.logs.formats.calls import Call, Result, read_call, read_result
 from beliefgraph.features.transcripts.logs.rules import Rules
-from beliefgraph.features.transcripts.logs.shell import resolve
+from beliefgraph.features.transcripts.logs.shell import absolute
 from beliefgraph.features.transcripts.records import EventKind
 
 
@@ -71,7 +71,7 @@ class Recorder:
             text=result.text,
             tool=call.tool,
             command=call.command,
-            cwd=resolve(call.cwd, self.cwd) if call.cwd and self.cwd else call.cwd or self.cwd,
+            cwd=absolute(call.cwd, self.cwd) if call.cwd and self.cwd else call.cwd or self.cwd,
             paths=(result.log,) if result.log else call.paths,
             removed_paths=call.removed_paths,
             status=result.status,
