@@ -138,6 +138,11 @@ class Belief(Node):
     subject: str | None = described("Who or what it is about.")
     predicate: str | None = described("Which attribute of the subject it gives.")
     value: str | None = described("The attribute's value.")
+    speaker: str | None = described("Of words that were observed, who said them.")
+    said_at: datetime | None = described("When that speaker last said them.")
+    days: str | None = described("The days that their relative dates mean.")
+    regarding: str | None = described("What they can't be understood without, such as the question before.")
+    outdated: bool = described("A later word probably replaces it, or something that it rests on.")
     holds: bool = described("True exactly when truth is SUPPORTED or UNVERIFIED.")
     truth: Truth = described("Whether it holds and, if not, in what way.")
     freshness: Freshness = described("As fresh as the weakest link of its best support.")
@@ -258,6 +263,8 @@ class Warrant(Node):
 
     quality: Quality = described("Who made the inference, or the quality of the evidence cited.")
     label: str | None = described("The rule or argument, in words.")
+    method: str | None = described("How intake found its premises: given, cited, stated or inferred.")
+    last_resort: bool = described("It leaves out unsure premises. What it alone holds up may be outdated.")
     withdrawn: bool = described("Whether it was taken back.")
 
     def _cited(self) -> Evidence | None:

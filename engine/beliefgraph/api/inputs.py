@@ -129,6 +129,8 @@ class SliceInput:
     budget: int = described("The slice's budget.", default=250)
     supported_only: bool = described("Whether it had SUPPORTED beliefs only.", default=False)
     subjects: list[str] | None = optional("The slice's subjects.")
+    speaker: str | None = optional("The slice's speaker.")
+    cite: bool = described("Whether its lines had handles.", default=False)
     seq: int | None = optional("The slice's seq. Defaults to the latest commit.")
 
 
@@ -235,3 +237,7 @@ def assume(reader: Reader, assuming: Assuming | None) -> Reader:
 
 def write(info: Info, place: Scope | str, command: Command, options: WriteOptions | None) -> Receipt:
     return info.context.write(scope_of(place), command, options_of(options))
+
+
+Speaker = Annotated[str | None, about('Who "I" is in the query.')]
+Cite = Annotated[bool, about("End each belief's line with a handle: `[b1]` is the first of `beliefs`.")]

@@ -101,12 +101,15 @@ class Link(Node):
     record: strawberry.Private[links.Link]
 
     relation: Relation = described("What the sentence does to the target.")
-    method: str = described("The guard on the wording that proposed it, with `+nli` if the model agreed.")
+    method: str = described(
+        "The judge that found it, or the guard on the wording, with `+nli` if the model agreed."
+    )
     cosine: float | None = described("The similarity of the two texts' embeddings.")
     entailment: float | None = described("The model's score that the sentence entails the target.")
     entailment_back: float | None = described("The same, the other way round.")
     contradiction: float | None = described("The model's score that the sentence contradicts the target.")
     contradiction_back: float | None = described("The same, the other way round.")
+    replacement: float | None = described("The judge's chance that the sentence makes the target untrue.")
     withdrawn: bool = described("Whether it was undone.")
 
     def _claim(self, end: str) -> Belief | None:

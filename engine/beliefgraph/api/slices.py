@@ -13,7 +13,7 @@ class Slice(Row):
 
     seq: int = described("The commit that it shows.")
     text: str = described(
-        "Lines of `type :: claim`, marked (unverified), (stale) or (disputed), and warnings."
+        "Lines of `type :: claim` and warnings. Marks: (unverified), (stale), (disputed), (may be outdated)."
     )
     tokens: int = described(
         "At most the budget, and no less than a common BPE tokenizer counts for the text."

@@ -1,6 +1,7 @@
 """`AsyncBeliefs`: each method of `Beliefs`, run in a worker thread so that the event loop goes on."""
 
 import asyncio
+import contextvars
 import copy
 import functools
 import os
@@ -29,7 +30,11 @@ def _awaitable(
     method: Callable[Concatenate[S, P], T],
 ) -> Callable[Concatenate[_Threaded[S], P], Coroutine[Any, Any, T]]:
     async def call(self: _Threaded[S], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(method, self._sync, *args, **kwargs)
+        context, work = contextvars.copy_context(), functools.partial(method, self._sync, *args, **kwargs)
+        result = await asyncio.get_running_loop().run_in_executor(None, context.run, work)
+        if isinstance(self._sync, Beliefs):
+            self._sync._turns.adopt(context)
+        return result
 
     functools.update_wrapper(call, method)
     return call

@@ -2,14 +2,17 @@
 
 import builtins
 import copy
+import json
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
+from beliefgraph.base.handles import HANDLES
 from beliefgraph.base.vocabulary import Quality, Reversibility
 from beliefgraph.client import graphs
 from beliefgraph.client.actions import ActionRun
@@ -29,23 +32,17 @@ from beliefgraph.client.results import (
     Subgraph,
     Update,
     load,
+    load_guided,
 )
 from beliefgraph.client.sections import Moves, Trusts
 from beliefgraph.client.supposing import Assuming, Comparison, as_input
-from beliefgraph.features.text.speaker import resolve_speaker
+from beliefgraph.client.turns import Turn, Turns
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
 Ids = str | Iterable[str]
 _MOVES = 3
-
-
-class _View(NamedTuple):
-    """What the last `before` showed: the slice's arguments, and the beliefs in it."""
-
-    slice: Reply | None = None
-    ids: tuple[str, ...] = ()
 
 
 class Beliefs:
@@ -75,7 +72,7 @@ class Beliefs:
         self.user = user
         self.thread = thread
         self._connection = Connection(url, key, data_dir, timeout, retries)
-        self._view = _View()
+        self._turns = Turns()
 
     def with_user(self, user: str | None) -> Self:
         """A client for another user, in no thread, over the same connection."""
@@ -86,7 +83,7 @@ class Beliefs:
     def with_thread(self, thread: str | None) -> Self:
         """A client for another thread, over the same connection."""
         other = copy.copy(self)
-        other.thread, other._view = thread, _View()
+        other.thread, other._turns = thread, Turns()
         return other
 
     def close(self) -> None:
@@ -131,61 +128,117 @@ class Beliefs:
 
     # The loop
 
-    def before(self, text: str | None = None, *, budget: int = 250, moves: int = _MOVES) -> Context:
-        """What holds and bears on `text`, with what is open and what to do next. It stores nothing."""
-        context = load(Context, self._context(text, budget, moves, conflicts=False))
+    def before(
+        self,
+        text: str | None = None,
+        *,
+        budget: int = 250,
+        moves: int = _MOVES,
+        speaker: str | None = None,
+        cite: bool = False,
+    ) -> Context:
+        """What holds and bears on `text`, within `budget` tokens. It stores nothing, and begins a turn.
+
+        `speaker` is who "I" is: by default the client's user, or else the last one heard. With `cite`, each
+        line ends in a handle such as [b3], for the model to cite.
+        """
+        turn = self._turns.begin()
+        reply, turn.slice = self._prompt(text, budget, moves, speaker, cite=cite)
+        context = load_guided(Context, reply, partial(self._read, "guidance", moves=moves))
         # A goal or a gap is a reason to act, and no premise.
-        ids = tuple(belief.id for belief in context.beliefs if belief.type not in ("goal", "gap"))
-        self._view = _View(given(query=_as_query(text), budget=budget, seq=context.seq), ids)
+        turn.shown = tuple(belief.id for belief in context.beliefs if belief.type not in ("goal", "gap"))
+        turn.message, turn.handles = text, tuple(belief.id for belief in context.beliefs if cite)
+        context.__dict__["_turn"] = turn
         return context
 
     def after(
         self,
-        text: str,
+        text: str | Mapping[str, object] | Sequence[object],
         *,
         tool: str | None = None,
         source: str | None = None,
         action: str | None = None,
         quality: str = Quality.MODEL_INFERENCE,
+        at: datetime | None = None,
+        key: Ids = (),
+        requires: Ids = (),
+        context: Context | None = None,
     ) -> Update:
-        """Observes what a turn produced. A model's inference is based on the beliefs of the last `before`."""
+        """Observes what a turn produced: a model's reply, or a tool's result as text, JSON or values.
+
+        A reply rests on `requires`, or on the handles that it cites, or on what it seems to have drawn on in
+        the turn of `context`, by default this thread's or task's. `key` names what identifies records.
+        """
         if source is None and tool is not None:
             source = f"tool:{tool}"
-        based_on = self._view.ids if quality == Quality.MODEL_INFERENCE else ()
-        delta = self._observe(
-            text, source, quality, action=action, basedOn=based_on, tags=tool and [f"tool:{tool}"]
-        )
-        return load(Update, delta | self._read("moves", first=_MOVES))
+        if not isinstance(text, str) and source is None:
+            raise BadInput("A model's reply is a string. For a tool's result, name the tool.")
+        content = text if isinstance(text, str) else json.dumps(text, ensure_ascii=False, default=str)
+        turn, fields = self._turn_of(context), given(tags=tool and [f"tool:{tool}"])
+        is_reply = quality == Quality.MODEL_INFERENCE and tool is None
+        if turn and quality == Quality.MODEL_INFERENCE:
+            fields["basedOn"] = turn.in_view
+        if turn and is_reply:
+            turn.answered = True
+            fields |= given(
+                answers=turn.message and turn.message[-limits.NAME :], handles=turn.handles[: limits.PAGE]
+            )
+        fields |= given(action=action, observedAt=at or None, key=listed(key), requires=listed(requires))
+        delta = self._observe(content, source, quality, **fields)
+        if is_reply and turn is None and self._turns.overlapped and not fields["requires"]:
+            delta["warnings"].append(
+                "Turns overlap on this client, and this call began none. Pass `context`."
+            )
+        return self._update(delta, HANDLES.sub("", content) if fields.get("handles") else content, context)
 
-    def heard(self, text: str, *, speaker: str = "user", subject: str | None = None) -> Update:
+    def heard(
+        self,
+        text: str,
+        *,
+        speaker: str = "user",
+        subject: str | None = None,
+        at: datetime | None = None,
+        context: Context | None = None,
+    ) -> Update:
         """Records a person's words as their assertion. A speaker has one vote on a claim. HARNESS.
 
         The client's user is the default speaker. Their words go to their own layer, and outlast the thread.
         """
+        if not isinstance(text, str):
+            raise BadInput("heard takes one message as a string. For a list of messages, use ingest.")
         own = self.user is not None and speaker in ("user", self.user)
         if own:
             speaker = self.user or speaker
-        # Claims about different subjects never meet, so the speaker is the subject only of talk about them.
-        if subject is None and resolve_speaker(text, speaker) != text:
-            subject = speaker
+        self._turns.note_speaker(speaker)
         source = f"person:{speaker}"
+        fields = given(group=source, actor=speaker, subject=subject, observedAt=at or None)
+        fields |= given(heardIn=self.thread if own else None)
         delta = (self.with_thread(None) if own else self)._observe(
-            text, source, Quality.HUMAN_ASSERTION, group=source, actor=speaker, subject=subject
+            text, source, Quality.HUMAN_ASSERTION, **fields
         )
-        return load(Update, delta | self._read("moves", first=_MOVES))
+        return self._update(delta, text, context)
 
-    def _context(self, text: str | None, budget: int, moves: int, *, conflicts: bool) -> Reply:
-        reply = self._connection.ask(
-            "context",
-            scope=self.scope,
-            query=_as_query(text),
-            budget=budget,
-            moves=moves,
-            conflicts=conflicts,
-        )
-        lines = [*reply["slice"]["text"].split("\n"), *reply["guidance"]["text"].split("\n")]
-        prompt = "\n".join(dict.fromkeys(filter(None, lines)))
-        return {**reply["guidance"], "beliefs": reply["slice"]["beliefs"], "prompt": prompt}
+    def _prompt(
+        self, text: str | None, budget: int, moves: int, speaker: str | None, *, cite: bool = False
+    ) -> tuple[Reply, Reply]:
+        """The start of a context, and the arguments that give its slice again."""
+        asked = given(query=text, speaker=speaker or self.user or self._turns.speaker, cite=cite)
+        prompt = self._read("context", **asked, budget=budget, moves=moves)
+        again = asked | {"budget": prompt["sliceBudget"], "seq": prompt["slice"]["seq"]}
+        return prompt["slice"] | {"prompt": prompt["text"]}, again
+
+    def _turn_of(self, context: Context | None) -> Turn | None:
+        if context is None:
+            return self._turns.current
+        # One from `read`, or from another process, has its beliefs to go by.
+        shown = tuple(belief.id for belief in context.beliefs if belief.type not in ("goal", "gap"))
+        turn: Turn = context.__dict__.setdefault("_turn", Turn(shown=shown))
+        return turn
+
+    def _update(self, delta: Reply, text: str, context: Context | None) -> Update:
+        if turn := self._turn_of(context) if context else self._turns.own:
+            turn.since += (belief["id"] for belief in delta["beliefs"] if belief["holds"])
+        return load_guided(Update, delta | {"text": text}, partial(self._read, "moves", first=_MOVES))
 
     def _observe(self, text: str, source: str | None, quality: str, **fields: object) -> Reply:
         observation = given(content=text, source=self._source(source), quality=quality, **fields)
@@ -211,8 +264,12 @@ class Beliefs:
         observed_at: datetime | None = None,
         half_life_seconds: float | None = None,
         sensitivity: str | None = None,
+        at: datetime | None = None,
+        key: Ids = (),
     ) -> Delta:
-        """Stores a text, and the claims that are extracted from it."""
+        """Stores a text, and the claims that are extracted from it. `at` is short for `observed_at`."""
+        if at and observed_at and at != observed_at:
+            raise BadInput("at and observed_at are the same argument. Give one.")
         reply = self._observe(
             text,
             source,
@@ -221,10 +278,12 @@ class Beliefs:
             group=group,
             action=action,
             basedOn=listed(based_on),
-            observedAt=observed_at,
+            observedAt=at or observed_at,
             halfLifeSeconds=half_life_seconds,
             sensitivity=sensitivity,
+            key=listed(key),
         )
+        self._update(reply, text, None)
         return load(Delta, reply)
 
     def add(
@@ -330,7 +389,7 @@ class Beliefs:
     def reset(self, *, recursive: bool = False) -> Delta:
         """Erases the client's layer. If narrower ones hold anything, it takes `recursive=True`. OWNER."""
         delta = load(Delta, self._write("erase_layer", recursive=recursive))
-        self._view = _View()
+        self._turns = Turns()
         return delta
 
     def erase_user(self, name: str) -> Delta:
@@ -350,16 +409,18 @@ class Beliefs:
         question: str = "What should be done next?",
         rationale: str | None = None,
         blast_radius: str | None = None,
+        context: Context | None = None,
     ) -> ActionRun:
         """A context manager whose block runs only if the gate allows it, and otherwise raises Held or Denied.
 
-        The decision relies on `relies_on`, or else on the beliefs of the last `before`. The same `id` resumes
-        the same action.
+        The decision relies on `relies_on`, or else on the beliefs that the turn's `before` showed. The
+        same `id` resumes the same action.
         """
-        decision = given(question=question, choice=intent, rationale=rationale, slice=self._view.slice)
+        turn = self._turn_of(context) or Turn()
+        decision = given(question=question, choice=intent, rationale=rationale, slice=turn.slice)
         decision |= {} if relies_on is None else {"reliesOn": listed(relies_on)}
         action = given(id=id, intent=intent, tool=tool, reversibility=reversibility, blastRadius=blast_radius)
-        return ActionRun(self._connection, self.scope, decision, action, [*self._view.ids])
+        return ActionRun(self._connection, self.scope, decision, action, [*turn.shown])
 
     def approve(self, action: str, reason: str | None = None) -> Action:
         """Lets a held action start. OWNER."""
@@ -388,8 +449,14 @@ class Beliefs:
 
         Without `text` it has them all. With it, it has those that bear on it and then the latest others.
         """
-        context = self._context(text, budget, moves, conflicts=True)
-        asked = {"scope": self.scope, "asOf": {"seq": context["seq"]}, "text": _as_query(text) or None}
+        context = self._prompt(text, budget, moves, None)[0] | self._read(
+            "guidance", moves=moves, conflicts=True
+        )
+        asked = {
+            "scope": self.scope,
+            "asOf": {"seq": context["seq"]},
+            "text": (text or "")[-limits.TEXT :] or None,
+        }
         rows = (*self._connection.rows("open_conflicts", **asked), *context["conflicts"])
         return load(Reading, context | {"conflicts": [*{row["id"]: row for row in rows}.values()]})
 
@@ -403,7 +470,7 @@ class Beliefs:
 
     def slice(self, text: str | None = None, *, budget: int = 250, assuming: Assuming | None = None) -> str:
         """The lines of what holds and bears on `text`, with no guidance."""
-        found = self._read("slice", query=_as_query(text), budget=budget, assuming=as_input(assuming))
+        found = self._read("slice", query=text, budget=budget, assuming=as_input(assuming))
         return str(found["text"])
 
     def suppose(self, *, holds: Ids = (), fails: Ids = (), without_sources: Ids = ()) -> Comparison:
@@ -472,9 +539,3 @@ class Beliefs:
 
     def _feed(self, after_seq: int | None) -> Feed:
         return Feed(self._connection, self.scope, after_seq)
-
-
-def _as_query(text: str | None) -> str | None:
-    """A turn may be longer than a query may be. Its two ends are where a request usually stands."""
-    half = limits.TEXT // 2 - 1
-    return text if text is None or len(text) <= limits.TEXT else f"{text[:half]} {text[-half:]}"

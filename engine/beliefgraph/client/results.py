@@ -39,6 +39,9 @@ class Belief:
     subject: str | None
     predicate: str | None
     value: str | None
+    speaker: str | None = field(kw_only=True)
+    said_at: datetime | None = field(kw_only=True)
+    outdated: bool = field(kw_only=True)
     agent: str | None = field(kw_only=True, metadata={"path": ("scope", "agent")})
     user: str | None = field(kw_only=True, metadata={"path": ("scope", "user")})
     thread: str | None = field(kw_only=True, metadata={"path": ("scope", "thread")})
@@ -87,8 +90,21 @@ class Move:
     until: datetime | None
 
 
+class _Guided:
+    """Its guidance is read from the server when it is first asked for, since few turns need it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in getattr(type(self), "__dataclass_fields__", ()) or "_fetch" not in self.__dict__:
+            raise AttributeError(name)
+        self.__dict__.update(_values(type(self), self.__dict__["_fetch"](), partly=True))
+        return self.__dict__[name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, _, _ in _fields(cast(type, type(self)))}
+
+
 @dataclass(frozen=True)
-class Context:
+class Context(_Guided):
     """What to know before a turn. `prompt` is ready for a model."""
 
     seq: int
@@ -180,11 +196,12 @@ class Delta:
 
 
 @dataclass(frozen=True)
-class Update(Delta):
-    """What a turn changed, and where that leaves the agent."""
+class Update(Delta, _Guided):
+    """What a turn changed, and where that leaves the agent. `text` is what was given, less any handles."""
 
     clarity: Clarity
     moves: list[Move]
+    text: str = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -281,13 +298,26 @@ class Forecast:
 
 def load(kind: type[T], reply: dict[str, Any]) -> T:
     """A field is read from its name in camel case, or from its `path`. A page stands for its rows."""
+    return kind(**_values(kind, reply))
+
+
+def load_guided(kind: type[T], reply: dict[str, Any], fetch: Callable[[], dict[str, Any]]) -> T:
+    """What the reply lacks comes from `fetch`, if it is ever read."""
+    result = object.__new__(kind)
+    result.__dict__.update(_values(kind, reply, partly=True), _fetch=fetch)
+    return result
+
+
+def _values(kind: Any, reply: dict[str, Any], *, partly: bool = False) -> dict[str, Any]:
     values = {}
-    for name, path, convert in _fields(cast(type, kind)):
+    for name, path, convert in _fields(kind):
+        if partly and path[0] not in reply:
+            continue
         value: Any = reply
         for step in path:
             value = value[step]
         values[name] = None if value is None else convert(value)
-    return kind(**values)
+    return values
 
 
 @cache

@@ -34,6 +34,8 @@ class Link(Record):
     entailment_back: float | None = None
     contradiction: float | None = None
     contradiction_back: float | None = None
+    # The learned chance that the sentence makes the claim untrue.
+    replacement: float | None = None
     withdrawn: bool = state(False)
 
     @property

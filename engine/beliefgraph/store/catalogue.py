@@ -21,8 +21,10 @@ from beliefgraph.truth.records import Claim, R, Record, Revision, defaults, last
 
 # Runs of letters and digits, joined as the index's analyser joins them. None of it is Lucene syntax.
 _WORD = re.compile(r"\w+(?:[.']\w+)*")
-_MOST_WORDS = 64
+# Lucene takes 1,024 clauses, and each word makes four.
+_MOST_WORDS = 180
 _LAYERS_A_SEARCH = 256
+_SEARCHED = ("text", "subject", "regarding", "terms")
 # Fields with an index that narrows a list better than its layer does, best first.
 _INDEXED = {"Claim": ("subject", "predicate", "type"), "Observation": ("subject",)}
 
@@ -160,7 +162,7 @@ class Catalogue:
         for text in texts:
             # In lower case, AND, OR and NOT are plain words.
             words = " ".join(list(dict.fromkeys(_WORD.findall(text.lower())))[:_MOST_WORDS])
-            wanted = f"+(text:({words}) subject:({words}))" if words else ""
+            wanted = f"+({' '.join(f'{name}:({words})' for name in _SEARCHED)})" if words else ""
             if phrases:
                 quoted = " ".join(f'"{" ".join(run)}"' for p in phrases if (run := _WORD.findall(p.lower())))
                 wanted = quoted and f"+text:({quoted}) {wanted.removeprefix('+')}"

@@ -165,7 +165,7 @@ class Observation(Record):
     heard_in: str | None = None
     utc_offset: int = _part("plain", 0, sparse=True)
     # The fields by which the records in it are known.
-    key: tuple[str, ...] = content(())
+    known_by: tuple[str, ...] = content(())
     by_agent: bool = _part("plain", False, sparse=True)
     text: str | None = content()
     fingerprint: str | None = content()

@@ -10,6 +10,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -27,6 +28,7 @@ DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 # The default embedder's weights as ONNX: the same vectors in a third of the time, and without torch.
 _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
+_ONNX_FILE = "onnx/model.onnx"
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 _BATCH = 32
@@ -44,7 +46,7 @@ class Entailment(NamedTuple):
     contradiction: float
 
 
-class _Model(Generic[T]):
+class Model(Generic[T]):
     """Loads on first use. A failure is remembered for a while, so that each request doesn't repeat it."""
 
     setting: str
@@ -56,6 +58,10 @@ class _Model(Generic[T]):
         self._model: T | None = None
         self._failure = ""
         self._retry_at = 0.0
+
+    @property
+    def needs_torch(self) -> bool:
+        return True
 
     @property
     def loaded(self) -> bool:
@@ -87,7 +93,7 @@ class _Model(Generic[T]):
             return self._model
 
     def _try_loading(self) -> None:
-        self._failure = _OFF if self._off else missing_extra() or ""
+        self._failure = _OFF if self._off else (self.needs_torch and missing_extra()) or ""
         if not self._failure:
             os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
             os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -106,7 +112,7 @@ class _Model(Generic[T]):
         raise NotImplementedError
 
 
-def _share_the_cores() -> None:
+def share_the_cores() -> None:
     """torch's threads spin while they wait for each other, so it leaves half the cores to the rest."""
     import torch
 
@@ -114,31 +120,31 @@ def _share_the_cores() -> None:
         torch.set_num_threads(max((os.cpu_count() or 1) // 2, 1))
 
 
-class Embedder(_Model[Callable[[list[str]], "Vectors"]]):
+class Embedder(Model[Callable[[list[str]], "Vectors"]]):
     """`name` identifies the vector space: vectors stored under another name need a reindex."""
 
     setting = "BELIEFGRAPH_EMBEDDING_MODEL"
 
+    @property
+    def needs_torch(self) -> bool:
+        return self.name != DEFAULT_EMBEDDING_MODEL
+
     def is_on_disk(self) -> bool:
-        exported = self.name == DEFAULT_EMBEDDING_MODEL and _is_cached(_ONNX_EXPORT, "onnx/model.onnx")
-        return exported or super().is_on_disk()
+        return super().is_on_disk() if self.needs_torch else _is_cached(_ONNX_EXPORT, _ONNX_FILE)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One float32 row of length 1 a text, so that a dot product is a cosine. Raises Unavailable."""
         encode = self._get()
-        rows = encode([_readable(text) for text in texts] or [""])
+        rows = encode([readable(text) for text in texts] or [""])
         return rows[: len(texts)]
 
     def _load(self) -> Callable[[list[str]], Vectors]:
-        if self.name == DEFAULT_EMBEDDING_MODEL and find_spec("onnxruntime"):
-            try:
-                return _cached_first(_OnnxEncoder)
-            except OSError:
-                pass  # The export is out of reach, but the original may be on disk.
+        if not self.needs_torch:
+            return partial(_mean_of_tokens, OnnxEncoder(exported_weights(), _MAX_TOKENS))
         from sentence_transformers import SentenceTransformer
 
-        _share_the_cores()
-        model = _cached_first(lambda local: SentenceTransformer(self.name, local_files_only=local))
+        share_the_cores()
+        model = cached_first(lambda local: SentenceTransformer(self.name, local_files_only=local))
         lock = threading.Lock()  # Its tokenizer changes its own settings on each call.
 
         def encode(texts: list[str]) -> Vectors:
@@ -150,18 +156,26 @@ class Embedder(_Model[Callable[[list[str]], "Vectors"]]):
         return encode
 
 
-class _OnnxEncoder:
-    """Safe to call from many threads at once, so a query never waits behind a batch."""
+def _exported(file: str) -> str:
+    from huggingface_hub import hf_hub_download
 
-    def __init__(self, local: bool) -> None:
+    return cached_first(lambda local: hf_hub_download(_ONNX_EXPORT, file, local_files_only=local))
+
+
+def exported_weights() -> str:
+    """The path of the default embedder as ONNX."""
+    return _exported(_ONNX_FILE)
+
+
+class OnnxEncoder:
+    """Runs the default embedder's network. Many threads may call it, so a query never waits for a batch."""
+
+    def __init__(self, weights: str | bytes, most_tokens: int) -> None:
         import onnxruntime
-        from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
 
-        weights = hf_hub_download(_ONNX_EXPORT, "onnx/model.onnx", local_files_only=local)
-        vocabulary = hf_hub_download(_ONNX_EXPORT, "tokenizer.json", local_files_only=local)
-        self._tokenizer = Tokenizer.from_file(vocabulary)
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._tokenizer = Tokenizer.from_file(_exported("tokenizer.json"))
+        self._tokenizer.enable_truncation(most_tokens)
         self._tokenizer.enable_padding()
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -169,41 +183,54 @@ class _OnnxEncoder:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
-    def __call__(self, texts: list[str]) -> Vectors:
+    def __call__(self, texts: Sequence[str | tuple[str, str]]) -> Vectors:
+        """For each text or pair, the state of its first token and then the mean of all."""
         import numpy as np
 
         # Texts of like length share a batch, which wastes the least on padding.
-        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        order = sorted(range(len(texts)), key=lambda at: len("".join(texts[at])))
         batches = ([texts[at] for at in order[n : n + _BATCH]] for n in range(0, len(order), _BATCH))
         vectors: Vectors = np.concatenate([self._encode(batch) for batch in batches])[np.argsort(order)]
         return vectors
 
-    def _encode(self, texts: list[str]) -> Vectors:
+    def _encode(self, texts: list[str | tuple[str, str]]) -> Vectors:
         import numpy as np
 
         encoded = self._tokenizer.encode_batch(texts)
-        ids = np.array([item.ids for item in encoded], dtype=np.int64)
-        mask = np.array([item.attention_mask for item in encoded], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        sums = (self._session.run(None, inputs)[0] * mask[:, :, None].astype(np.float32)).sum(axis=1)
-        vectors: Vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+        inputs = {
+            name: np.array([getattr(e, field) for e in encoded], np.int64) for name, field in fields.items()
+        }
+        states, mask = (
+            self._session.run(None, inputs)[0],
+            inputs["attention_mask"][:, :, None].astype(np.float32),
+        )
+        vectors: Vectors = np.hstack([states[:, 0], (states * mask).sum(axis=1) / mask.sum(axis=1)])
         return vectors
 
 
-class Judge(_Model[Callable[[list[tuple[str, str]]], list[Entailment]]]):
+def _mean_of_tokens(encoder: OnnxEncoder, texts: list[str]) -> Vectors:
+    import numpy as np
+
+    _, means = np.hsplit(encoder(texts), 2)
+    vectors: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True)
+    return vectors
+
+
+class Judge(Model[Callable[[list[tuple[str, str]]], list[Entailment]]]):
     setting = "BELIEFGRAPH_NLI_MODEL"
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """One verdict for each (premise, hypothesis). Raises Unavailable."""
         if not pairs:
             return []
-        return self._get()([(_readable(premise), _readable(hypothesis)) for premise, hypothesis in pairs])
+        return self._get()([(readable(premise), readable(hypothesis)) for premise, hypothesis in pairs])
 
     def _load(self) -> Callable[[list[tuple[str, str]]], list[Entailment]]:
         from sentence_transformers import CrossEncoder
 
-        _share_the_cores()
-        model: Any = _cached_first(
+        share_the_cores()
+        model: Any = cached_first(
             lambda local: CrossEncoder(self.name, max_length=_MAX_TOKENS, local_files_only=local)
         )
         model.float()  # Some models are stored in half precision, which is far slower on a CPU.
@@ -224,21 +251,28 @@ class Models:
     """Make one for the process and share it. Making it loads nothing."""
 
     def __init__(
-        self, embedding: str = DEFAULT_EMBEDDING_MODEL, nli: str = DEFAULT_NLI_MODEL, *, off: bool = False
+        self,
+        embedding: str = DEFAULT_EMBEDDING_MODEL,
+        nli: str = DEFAULT_NLI_MODEL,
+        *,
+        off: bool = False,
+        light: bool = False,
     ) -> None:
-        self.off = off
+        """With `light`, it is as if the extra `semantic` weren't installed."""
+        self.off, self.light = off, light
         self.embedder = Embedder(embedding, off=off)
-        self.judge = Judge(nli, off=off)
+        self.judge = Judge(nli, off=off or light)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Models:
         switch = (environment.get(_SWITCH) or "on").lower()
-        if switch not in ("on", "off"):
-            raise BadInput(f"Set {_SWITCH} to on or off.")
+        if switch not in ("on", "light", "off"):
+            raise BadInput(f"Set {_SWITCH} to on, light or off.")
         return cls(
             environment.get(Embedder.setting) or DEFAULT_EMBEDDING_MODEL,
             environment.get(Judge.setting) or DEFAULT_NLI_MODEL,
             off=switch == "off",
+            light=switch == "light",
         )
 
     def problem(self) -> str | None:
@@ -247,7 +281,7 @@ class Models:
 
 
 def missing_extra() -> str | None:
-    """What to install before any model can load, or None. Imports nothing and never blocks."""
+    """What to install before a model that needs torch can load, or None. Imports nothing and never blocks."""
     if find_spec("sentence_transformers") is None:
         return "The semantic extra is not installed. Run: pip install 'beliefgraph[semantic]'"
     return None
@@ -262,7 +296,7 @@ def _is_cached(repository: str, file: str) -> bool:
         return False  # It isn't a repository's name.
 
 
-def _cached_first(load: Callable[[bool], T]) -> T:
+def cached_first(load: Callable[[bool], T]) -> T:
     """Once a model is on disk, loading it makes no request."""
     try:
         return load(True)
@@ -270,6 +304,6 @@ def _cached_first(load: Callable[[bool], T]) -> T:
         return load(False)
 
 
-def _readable(text: str) -> str:
+def readable(text: str) -> str:
     """Tokenizers refuse lone surrogates, and read all of a text before they truncate it."""
     return text[:_MAX_CHARACTERS].encode(errors="replace").decode()

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from enum import auto
 
 from beliefgraph.base import limits
-from beliefgraph.base.identity import normalised
 from beliefgraph.base.vocabulary import Retrieval, Truth, Word
 from beliefgraph.truth.records import Claim
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.slice import SliceRequest, cut, fill
+from beliefgraph.views.slice import SliceRequest, cut, fill, saying
 
 _NO_BUDGET = 10**9
 
@@ -61,29 +60,25 @@ def _filtered(claim: Claim, request: SliceRequest) -> LeftOut | None:
     return next((reason for reason, applies in rules.items() if applies), None)
 
 
-def _saying(claim: Claim) -> tuple[str, str | None]:
-    return normalised(claim.text or ""), claim.subject
-
-
 def omissions(reader: Reader, request: SliceRequest, claims: Sequence[Claim]) -> list[Omission]:
     """Those of `claims` that the slice leaves out. Past the filters, it asks the slice's own code."""
     shown = cut(reader, request).beliefs
-    inside, said = {claim.id for claim in shown}, set(map(_saying, shown))
+    inside, said = {claim.id for claim in shown}, set(map(saying, shown))
     outside = [claim for claim in claims if claim.id not in inside]
     eligible = [claim for claim in outside if _filtered(claim, request) is None]
     # With no budget, only repeats and shadowed values drop out, and a repeat leaves its twin behind.
-    unshadowed = set(map(_saying, fill(reader, eligible, SliceRequest(budget=_NO_BUDGET), 0).beliefs))
+    unshadowed = set(map(saying, fill(reader, eligible, SliceRequest(budget=_NO_BUDGET), 0).beliefs))
     relevant = None
     if eligible and request.query and request.query.strip():
         widest = cut(reader, request.model_copy(update={"budget": limits.SLICE_BUDGET}))
-        relevant = set(map(_saying, widest.beliefs))
+        relevant = set(map(saying, widest.beliefs))
 
     def reason(claim: Claim) -> LeftOut:
-        saying = _saying(claim)
-        if saying in said:
+        words = saying(claim)
+        if words in said:
             return LeftOut.DUPLICATE
-        if saying not in unshadowed:
+        if words not in unshadowed:
             return LeftOut.SHADOWED
-        return LeftOut.BUDGET if relevant is None or saying in relevant else LeftOut.IRRELEVANT
+        return LeftOut.BUDGET if relevant is None or words in relevant else LeftOut.IRRELEVANT
 
     return [Omission(claim, _filtered(claim, request) or reason(claim)) for claim in outside]

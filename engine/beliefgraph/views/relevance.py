@@ -5,17 +5,17 @@ they return count here, never their order or an index's own scores, so equal can
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from beliefgraph.base.english import lexicon
 from beliefgraph.base.english.clauses import Clause, clause, is_past, noun_phrases
-from beliefgraph.base.english.words import Kind, Word, plain
+from beliefgraph.base.english.words import Kind, Word, inner_words, pairs_of_letters, plain, stem
 
-_BY_WORDS, _BY_MEANING, _BY_ENTITIES = 40, 20, 40
-_LONGEST_QUERY, _LONGEST_CLAIM = 2000, 1000
-_MOST_TERMS = 32
+_BY_WORDS, _BY_MEANING, _BY_ENTITIES = 40, 30, 40
+_LONGEST_CLAIM = 1000
 LEAST_COSINE = 0.3
 _LEAST_SHARE = 0.15
 """Of the best score. Anything below it is noise."""
@@ -34,7 +34,7 @@ class Search:
     """One full-text query, best `limit` first. Every string is literal text, for the store to escape.
 
     With `phrases`, a claim must contain one of them and `words` only raise its rank: `+("a b" "c") d e` in
-    Lucene. Without, it must contain one of `words`, which come with their inflections.
+    Lucene. Without, it must contain one of `words`.
     """
 
     words: tuple[str, ...]
@@ -76,11 +76,11 @@ def rank(
     then once a hop. Among `crowded` claims a common word matches thousands, which is slow and tells little,
     so words first look for the query's names, and go without only if nothing has them.
     """
-    query = query[:_LONGEST_QUERY].strip()
-    terms = _terms(query)
+    query = query.strip()
+    terms = terms_of(query)
     if not terms:
         return _literal(query, by_words, limit)
-    words = tuple(dict.fromkeys(form for term in terms.values() for form in _inflections(term)))
+    words = tuple(dict.fromkeys(form for term in terms.values() for form in _forms(term)))
     names = tuple(term.text for term in terms.values() if crowded and term.kind is Kind.NAME)
     # Asked for first and read last, so that it can work while the words are looked up.
     nearest = by_meaning(query, _BY_MEANING) if by_meaning else ()
@@ -96,7 +96,7 @@ def rank(
     for hop in range(1, _MOST_HOPS + 1):
         if not frontier:
             break
-        unexplained -= _keys(frontier[0].text)
+        unexplained -= keys_of(frontier[0].text)
         if hop > 1 and not unexplained:
             break  # Neighbours are worth one hop. Only an unanswered query is worth more.
         entities = _entities(frontier, terms.keys(), followed)
@@ -120,7 +120,7 @@ def _read(text: str) -> Clause:
     return clause(text[:_LONGEST_CLAIM])
 
 
-def _keys(text: str) -> set[str]:
+def keys_of(text: str) -> set[str]:
     """A claim's words, with the parts of each compound: "eu-west-1" is found by "west" too."""
     keys: set[str] = set()
     for word in _read(text).words:
@@ -129,26 +129,29 @@ def _keys(text: str) -> set[str]:
             if not word.lower.isalnum() and "+" not in word.lower and "#" not in word.lower:
                 parts = "".join(c if c.isalnum() else " " for c in word.lower)
                 keys.update(part.key for part in _read(parts).words)
+                keys.update(re.split(r"[/:@]+", word.lower), re.split(r"[./:@]+", word.lower))
+    if inner := inner_words(text[:_LONGEST_CLAIM]):
+        keys.update(map(stem, inner.split()), pairs_of_letters(text[:_LONGEST_CLAIM]))
     return keys
 
 
-def _terms(query: str) -> dict[str, Word]:
+def terms_of(query: str) -> dict[str, Word]:
     words = [w for w in clause(query).words if w.is_content and any(c.isalnum() for c in w.text)]
     terms = {w.key: w for w in words if w.is_specific or w.lower not in lexicon.ADVERBS}
-    # In a long query the names say the most.
-    return dict(sorted(terms.items(), key=lambda item: not item[1].is_specific)[:_MOST_TERMS])
+    if pairs := pairs_of_letters(query):
+        spaced = " ".join(re.findall(r"[A-Za-z0-9][!-~]*", query))
+        return terms_of(spaced) | {pair: Word(pair, pair, pair, Kind.COMMON) for pair in pairs}
+    # "I'm" is no name.
+    return {key: word for key, word in terms.items() if word.lower.partition("'")[0] not in lexicon.PRONOUNS}
 
 
-def _inflections(term: Word) -> list[str]:
-    """An index that doesn't stem needs each form spelled out."""
+def _forms(term: Word) -> list[str]:
+    """The index stems by itself, but knows no irregular verbs, short forms or parts of names."""
+    if pairs_of_letters(term.lower):
+        return [term.lower, inner_words(term.lower) or ""]
     if not term.lower.isalpha() or term.kind is Kind.QUANTITY:
-        return [term.lower]
-    if term.kind is Kind.NAME:
-        return [term.lower, term.key]
-    root = term.key
-    endings = ("y", "ies", "ied") if root.endswith("i") else ("", "s", "ed", "ing")
-    bare = root[:-1] if root.endswith(("i", "e")) else root
-    return [term.lower, root, root + "s", *(bare + ending for ending in endings if ending)]
+        return [term.lower, *(inner_words(term.lower) or "").split()]
+    return [term.lower, term.key]
 
 
 def _literal(query: str, by_words: ByWords, limit: int) -> list[Relevant]:
@@ -160,13 +163,14 @@ def _literal(query: str, by_words: ByWords, limit: int) -> list[Relevant]:
     return _in_order(Relevant(hit.id, hit.text, 1.0) for hit in hits if wanted in plain(hit.text))
 
 
+def matching(terms: dict[str, Word], text: str) -> set[str]:
+    """The terms that the text has. A path or a single character of an unspaced script matches anywhere."""
+    inside = (key for key in terms if key >= "\u0e00" or (len(key) > 5 and not key.isalnum()))
+    return (terms.keys() & keys_of(text)) | {key for key in inside if key in text.casefold()}
+
+
 def _direct(terms: dict[str, Word], hits: dict[str, Hit], *, with_meaning: bool) -> dict[str, Relevant]:
-    # Scripts without spaces have no words to compare, so their terms match anywhere.
-    unspaced = [key for key in terms if key >= "\u0e00"]
-    matched = {
-        hit.id: (terms.keys() & _keys(hit.text)) | {key for key in unspaced if key in hit.text}
-        for hit in hits.values()
-    }
+    matched = {hit.id: matching(terms, hit.text) for hit in hits.values()}
     frequency = Counter(key for keys in matched.values() for key in keys)
     names = {key for key, term in terms.items() if term.kind is Kind.NAME}
     asked_by_name = bool(names)

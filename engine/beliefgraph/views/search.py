@@ -1,20 +1,23 @@
 """Finds the claims that bear on a query, by words and by meaning, best first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
+from beliefgraph.base.english.persons import in_first_person
+from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import Tier
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.store.codec import layer_key
 from beliefgraph.truth.records import Claim
 from beliefgraph.views.meanings import Meanings
+from beliefgraph.views.messages import parts_of
 from beliefgraph.views.reader import Reader, masked
 from beliefgraph.views.relevance import LEAST_COSINE, Hit, Search, rank
-from beliefgraph.views.vectors import Among, Near, Scan
+from beliefgraph.views.vectors import Among, Near, Scan, Vector
 
 # The most claims that a search waits to have embedded. Words find those of a longer backlog.
 _WAIT_FOR = 500
@@ -31,30 +34,58 @@ def among(reader: Reader, **narrower: Any) -> Among:
 
 
 def search(reader: Reader, selection: Selection[Claim], query: str, limit: int) -> list[Claim]:
-    """The indexes only find candidates: the full-text scores shift with other tenants' writes."""
-    finder, meanings = _Finder(reader, selection), reader.meanings
-    crowded = reader.catalogue.census(tuple(Tier)) > CROWD
-    with ThreadPoolExecutor(1) as aside:
-        by_meaning = (
-            partial(finder.by_meaning, meanings, aside) if meanings and meanings.available() else None
-        )
-        ranked = rank(query, finder.by_words, by_meaning, limit=limit, crowded=crowded)
-    claims = finder.claims
-    ranked.sort(key=lambda found: (-found.score, claims[found.id].truth.rank, -claims[found.id].recency))
-    return [claims[found.id] for found in ranked[:limit]]
+    best: dict[str, tuple[Claim, float]] = {}
+    for part, weight in parts_of(query, partial(texts_like, reader, selection)):
+        for claim, score in Finder(reader, selection).ranked(part, limit):
+            best[claim.id] = claim, max(weight * score, best.get(claim.id, (claim, 0.0))[1])
+    return in_order(best.values())[:limit]
 
 
-class _Finder:
+def in_order(scored: Iterable[tuple[Claim, float]]) -> list[Claim]:
+    return [
+        claim
+        for claim, _ in sorted(scored, key=lambda pair: (-pair[1], pair[0].truth.rank, -pair[0].recency))
+    ]
+
+
+def texts_like(reader: Reader, selection: Selection[Claim], texts: Sequence[str]) -> list[str]:
+    return [
+        claim.text or "" for claim in reader.catalogue.search(selection, texts, 3) if masked(claim) is claim
+    ]
+
+
+class Finder:
+    """One search. The indexes only find candidates: the full-text scores shift with other tenants' writes."""
+
+    LEAST_COSINE = LEAST_COSINE
+
     def __init__(self, reader: Reader, selection: Selection[Claim]) -> None:
         self._reader, self._selection = reader, selection
+        self._meanings = reader.meanings if reader.meanings and reader.meanings.available() else None
+        self.crowd = reader.catalogue.census(tuple(Tier))
         self.claims: dict[str, Claim] = {}
+        self._vector: Vector | None = None
 
-    def by_words(self, wanted: Search) -> list[Hit]:
+    def ranked(self, query: str, limit: int) -> list[tuple[Claim, float]]:
+        with ThreadPoolExecutor(1) as aside:
+            by_meaning = partial(self._by_meaning, self._meanings, aside) if self._meanings else None
+            ranked = rank(query, self._by_words, by_meaning, limit=limit, crowded=self.crowd > CROWD)
+        return [(self.claims[found.id], found.score) for found in ranked]
+
+    def cosines(self, ids: Collection[str]) -> dict[str, float] | None:
+        """How near each claim is to the query, or None if the search went by words alone."""
+        if self._meanings is None or self._vector is None:
+            return None
+        snapshot = self._reader.snapshot
+        (scan,) = self._meanings.scans(snapshot.namespace, snapshot.seq, [among(self._reader, ids=ids)], 0)
+        return scan.near(self._vector, -1).nearest(len(ids) + 1)
+
+    def _by_words(self, wanted: Search) -> list[Hit]:
         words = [" ".join(wanted.words)]
         found = self._reader.catalogue.search(self._selection, words, wanted.limit, wanted.phrases)
         return [self._hit(claim) for claim in found if masked(claim) is claim]
 
-    def by_meaning(self, meanings: Meanings, aside: Executor, query: str, count: int) -> Iterator[Hit]:
+    def _by_meaning(self, meanings: Meanings, aside: Executor, query: str, count: int) -> Iterator[Hit]:
         """The latest claims are embedded `aside`, since that takes as long as the query and its words."""
         snapshot, selection = self._reader.snapshot, self._selection
         where = among(self._reader, subjects=selection.where.get("subject"), ids=selection.ids)
@@ -65,33 +96,52 @@ class _Finder:
         self, meanings: Meanings, scans: Future[list[Scan]], query: str, count: int
     ) -> Iterator[Hit]:
         """Reads ever further down the list, so that the filter on standing comes before the cut."""
-        vector = meanings.embedder.embed([query])[0]
+        # People say "I" where a question has their name.
+        speakers = {claim.speaker for claim in self.claims.values() if claim.by_person and claim.speaker}
+        vector = meanings.embedder.embed(list(dict.fromkeys([query, in_first_person(query, speakers)])))
+        self._vector = vector = _blend(vector)
         (scan,) = scans.result()
         if len(scan) <= CROWD:
-            yield from self._checked(scan.near(vector, LEAST_COSINE), count)
+            yield from self._checked(scan.near(vector, self.LEAST_COSINE), count)
             return
         listed, rest = scan.split(vector, SHORTLIST)
-        near = listed.near(vector, LEAST_COSINE)
+        near = listed.near(vector, self.LEAST_COSINE)
         yield from self._checked(near, count)
         # A shortlist that is mostly far away has all that is near.
         if 2 * len(near) > len(listed):
-            yield from self._checked(rest.near(vector, LEAST_COSINE), count)
+            yield from self._checked(rest.near(vector, self.LEAST_COSINE), count)
 
     def _checked(self, near: Near, count: int) -> Iterator[Hit]:
         checked, step = 0, count + count // 4
         while checked < len(near):
-            cosines = dict(islice(near.nearest(checked + step).items(), checked, None))
-            claims = {claim.id: claim for claim in self._matching(cosines)}
-            yield from (self._hit(claims[id], cosine) for id, cosine in cosines.items() if id in claims)
+            yield from self._hits(dict(islice(near.nearest(checked + step).items(), checked, None)))
             checked, step = checked + step, min(4 * step, _MOST_CHECKED)
 
-    def _matching(self, ids: Iterable[str]) -> list[Claim]:
-        reader, ids = self._reader, list(ids)
-        found = reader.catalogue.page(replace(self._selection, ids=ids), len(ids))
+    def _hits(self, cosines: dict[str, float]) -> list[Hit]:
+        claims = self._shown(replace(self._selection, ids=list(cosines)))
+        return [self._hit(claims[id], cosine) for id, cosine in cosines.items() if id in claims]
+
+    def _shown(self, selection: Selection[Claim]) -> dict[str, Claim]:
+        found = self._reader.catalogue.page(selection, len(selection.ids or ()))
         # A search names nothing, so what is shown only by id stays out.
-        return [claim for claim in found if reader.sight.sees(claim) and masked(claim) is claim]
+        return {
+            claim.id: claim for claim in found if self._reader.sight.sees(claim) and masked(claim) is claim
+        }
 
     def _hit(self, claim: Claim, cosine: float | None = None) -> Hit:
         self.claims[claim.id] = claim
-        text, subject = claim.text or "", claim.subject or ""
-        return Hit(claim.id, text if subject.casefold() in text.casefold() else f"{text} ({subject})", cosine)
+        return Hit(claim.id, self.words_of(claim), cosine)
+
+    def words_of(self, claim: Claim) -> str:
+        text, subject = " ".join(filter(None, (claim.text, claim.regarding))), claim.subject or ""
+        return (
+            text
+            if is_field(claim.predicate) or subject.casefold() in text.casefold()
+            else f"{text} ({subject})"
+        )
+
+
+def _blend(vectors: Vector) -> Vector:
+    blended: Vector = vectors[0] + 3 * vectors[-1]
+    blended /= float(blended @ blended) ** 0.5
+    return blended

@@ -1,23 +1,24 @@
 """The planner's view: a few lines of what holds. Filter, deduplicate, rank, then fill the budget."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.identity import normalised
-from beliefgraph.base.inputs import Input, Name, Note, Term
-from beliefgraph.base.vocabulary import Edge, Tier
+from beliefgraph.base.inputs import Input, Name, Sought, Term
+from beliefgraph.base.vocabulary import Tier, Truth
 from beliefgraph.store.catalogue import Selection
-from beliefgraph.truth.records import Claim, Decision, Record, Warrant, amended
+from beliefgraph.truth.records import Claim, Decision, Record, amended
 from beliefgraph.views import stakes
-from beliefgraph.views.lines import line
+from beliefgraph.views.bearing import bearing_on
+from beliefgraph.views.later_words import with_later_words
+from beliefgraph.views.lines import line, with_handle
 from beliefgraph.views.moments import Rewound, ValidAt
 from beliefgraph.views.reader import Reader, masked
-from beliefgraph.views.search import search
 from beliefgraph.views.shadows import shadowed
 from beliefgraph.views.tokens import count_tokens
 
@@ -25,15 +26,13 @@ _SHORTEST_LINE, _USUAL_LINE = 5, 10
 _WARNINGS = 10
 # Warnings after the first may take this much of the budget.
 _WARNING_SHARE, _DISPUTE_SHARE = 1 / 3, 1 / 2
-_SEARCHED = 40
-# The best matches bring their premises and conclusions with them.
-_NEIGHBOURED = 5
-_NEIGHBOURS = 40
 _NOT_RECORDED = "warning :: no slice was recorded; these are the beliefs that it relied on"
 
 
 class SliceRequest(Input):
-    query: Note | None = None
+    query: Annotated[str, StringConstraints(max_length=limits.CONTENT)] | None = None
+    speaker: Sought | None = None
+    cite: bool = False
     budget: Annotated[int, Field(ge=0)] = 250
     supported_only: bool = False
     subjects: Annotated[tuple[Term, ...], Field(max_length=limits.PAGE)] | None = None
@@ -84,8 +83,9 @@ def cut(reader: Reader, request: SliceRequest) -> Slice:
     if request.query and request.query.strip():
         room = {Tier.HELD: stakes.HELD_ACTIONS, Tier.UNDERMINED: _WARNINGS, Tier.BLOCKER: most}
         urgent = stakes.held_first(catalogue.shelved(room, sum(room.values())), disputed_only=True)
-        found = _relevant(reader, Selection(Claim, {"tier": request.claim_tiers}), request.query, depth)
-        return fill(reader, [*urgent, *found], request, catalogue.census(request.belief_tiers))
+        selection = Selection(Claim, {"tier": request.claim_tiers})
+        found, rechecks = bearing_on(reader, selection, request.query, request.speaker, depth)
+        return fill(reader, [*urgent, *found], request, catalogue.census(request.belief_tiers), rechecks)
 
     tiers = dict.fromkeys((Tier.UNDERMINED, Tier.BLOCKER, *request.claim_tiers))
     while True:
@@ -110,7 +110,8 @@ def _about_subjects(reader: Reader, request: SliceRequest, subjects: Sequence[st
     eligible = sum(claim.holds for claim in claims)
     if request.query and request.query.strip():
         usable = {claim.id: claim for claim in claims}
-        found = _relevant(reader, Selection(Claim, {"subject": subjects}), request.query, len(about))
+        selection = Selection(Claim, {"subject": subjects})
+        found = bearing_on(reader, selection, request.query, request.speaker, len(about)).claims
         claims = [claim for claim in claims if claim.tier is Tier.BLOCKER]
         claims += (usable[claim.id] for claim in found if claim.id in usable)
     undermined = reader.catalogue.shelved({Tier.UNDERMINED: limits.PAGE}, limits.PAGE)
@@ -118,28 +119,18 @@ def _about_subjects(reader: Reader, request: SliceRequest, subjects: Sequence[st
     return fill(reader, [*warnings, *claims], request, eligible)
 
 
-def _relevant(reader: Reader, selection: Selection[Claim], query: str, depth: int) -> list[Claim]:
-    """The matches and then their neighbours. With no match there is nothing: silence beats a guess."""
-    found = search(reader, selection, query, max(depth, _SEARCHED))
-    best = [claim.id for claim in found[:_NEIGHBOURED]]
-    warrants = reader.snapshot.pointing_at(best, (Edge.WARRANTS, Edge.REQUIRES), _NEIGHBOURS)
-    near = [
-        id
-        for group in warrants.values()
-        for warrant in group
-        if isinstance(warrant, Warrant) and warrant.evidence is None and not warrant.withdrawn
-        for id in (warrant.requires if warrant.claim in best else [warrant.claim])
-    ]
-    tiers = selection.where.get("tier", tuple(Tier)) or ()
-    return [
-        *found,
-        *(claim for claim in reader.get(near[:_NEIGHBOURS], Claim).values() if claim.tier in tiers),
-    ]
-
-
-def fill(reader: Reader, ranked: Sequence[Record], request: SliceRequest, eligible: int) -> Slice:
+def fill(
+    reader: Reader,
+    ranked: Sequence[Record],
+    request: SliceRequest,
+    eligible: int,
+    rechecks: Mapping[str, str] = {},
+) -> Slice:
     """Takes the ranked records in order while they fit. `eligible` beliefs competed for the budget."""
     budget = request.budget
+    ranked, needs = with_later_words(reader, ranked)
+    if request.supported_only:
+        ranked = [r for r in ranked if not isinstance(r, Claim) or r.truth is not Truth.UNVERIFIED]
     ranked, notes = stakes.arrange(reader, ranked, supported_only=request.supported_only)
     claims = [record for record in ranked if isinstance(record, Claim)]
     hidden = shadowed(reader, claims).union(*(hide(reader, claims) for hide in reader.hiding))
@@ -147,8 +138,8 @@ def fill(reader: Reader, ranked: Sequence[Record], request: SliceRequest, eligib
     for record in map(masked, ranked):
         if record.id not in hidden:
             same: object = record.id
-            if isinstance(record, Claim) and not record.erased and record.id not in notes:
-                same = normalised(record.text or ""), record.subject
+            if isinstance(record, Claim) and record.holds and not record.erased and record.id not in notes:
+                same = saying(record)
             first = best.setdefault(same, record)
             # Of claims that say the same, the most authoritative speaks, in the first one's place.
             if (
@@ -158,7 +149,8 @@ def fill(reader: Reader, ranked: Sequence[Record], request: SliceRequest, eligib
             ):
                 best[same] = record
 
-    chosen, lines, used, warned = [], [], -1, 0
+    chosen: list[Record] = []
+    lines, used, warned, shown = [], -1, 0, 0
     for record in best.values():
         is_warning = not (isinstance(record, Claim) and record.holds)
         room = budget - used - 1
@@ -166,19 +158,27 @@ def fill(reader: Reader, ranked: Sequence[Record], request: SliceRequest, eligib
             room = min(
                 room, int(budget * (_DISPUTE_SHARE if record.id in notes else _WARNING_SHARE)) - warned
             )
-        if room < _SHORTEST_LINE - 2:
+        if room < _SHORTEST_LINE - 2 or (
+            record.id in needs and needs[record.id] not in (r.id for r in chosen)
+        ):
             continue
-        text = line(record, notes.get(record.id, ""))
+        text = line(record, notes.get(record.id) or rechecks.get(record.id, ""))
+        text = with_handle(text, None if is_warning else shown + 1) if request.cite else text
         # Every word is at least a token, which spares most of the counting once the budget is nearly full.
         if text.count(" ") < room and (cost := count_tokens(text)) <= room:
             chosen.append(record)
             lines.append(text)
             used += cost + 1
             warned += cost if is_warning else 0
-    shown = sum(isinstance(record, Claim) and record.holds for record in chosen)
+            shown += not is_warning
     cramped = shown < sum(isinstance(record, Claim) and record.holds for record in best.values())
     omitted = max(eligible - shown, 0)
     return Slice(reader.snapshot.seq, chosen, "\n".join(lines), max(used, 0), omitted, cramped)
+
+
+def saying(claim: Claim) -> object:
+    """Equal for claims that say the same."""
+    return normalised(claim.text or ""), claim.subject, claim.days, claim.regarding
 
 
 def seen_by(reader: Reader, decisions: Collection[Decision]) -> dict[str, Slice]:

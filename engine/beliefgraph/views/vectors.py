@@ -37,6 +37,7 @@ class Among:
     subjects: Collection[str | None] | None = None
     # Also claims with a predicate, whatever their subject.
     or_structured: bool = False
+    structured: bool = True
     provisional: bool = True
     ids: Collection[str] | None = None
 
@@ -117,6 +118,7 @@ class Vectors:
         allowed = self._in_groups(
             group.layer in layers
             and group.sensitivity in among.sensitivities
+            and (among.structured or not group.structured)
             and (among.provisional or not group.provisional)
             for group in self._numbers
         )

@@ -6,7 +6,19 @@ import strawberry
 
 from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Id, Info, about, resolver
-from beliefgraph.api.inputs import BeliefFilter, If, Layers, When, Where, assume, one, read, view
+from beliefgraph.api.inputs import (
+    BeliefFilter,
+    Cite,
+    If,
+    Layers,
+    Speaker,
+    When,
+    Where,
+    assume,
+    one,
+    read,
+    view,
+)
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.api.revisions import Revision, revision_page
 from beliefgraph.api.slices import Slice
@@ -134,9 +146,16 @@ class BeliefQueries:
         layers: Layers = None,
         subjects: Annotated[list[str] | None, about("Only claims with one of these subjects.")] = None,
         assuming: If = None,
+        speaker: Speaker = None,
+        cite: Cite = False,
     ) -> Slice:
         request = SliceRequest.parse(
-            query=query, budget=budget, supported_only=supported_only, subjects=subjects
+            query=query,
+            budget=budget,
+            supported_only=supported_only,
+            subjects=subjects,
+            speaker=speaker,
+            cite=cite,
         )
 
         def see(reader: Reader) -> Slice:

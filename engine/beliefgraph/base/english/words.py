@@ -51,6 +51,10 @@ _CALENDAR = {day + plural: "weekday" for day in quantities.WEEKDAYS for plural i
     quantities.MONTHS, "date"
 )
 _LONGEST_WORD = 40
+_COMPOUND = re.compile(r"(?<!\S)\S{0,300}?(?:[^\W\d_][_./:@]+\w|\d[_./:@]+[^\W\d_]|[a-z][A-Z])\S*")
+_INNER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts with no spaces, or with particles joined on.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 
 
 def plain(text: str) -> str:
@@ -73,6 +77,26 @@ def stems(text: str) -> frozenset[str]:
 def spelled_out(text: str) -> str:
     """The text with "not" for each contraction of it, and for "no longer"."""
     return _CONTRACTIONS.sub(_spell_out, _standard(text))
+
+
+def pairs_of_letters(text: str) -> list[str]:
+    """What stands in for words where a script has no spaces between them."""
+    runs = [] if text.isascii() else _UNSPACED.findall(text)
+    return [run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))]
+
+
+def inner_words(text: str) -> str | None:
+    """Words that a tokenizer sees as part of something longer: `cart` in `test_cart.py`."""
+    parts = [part.lower() for compound in _COMPOUND.findall(text) for part in _INNER.findall(compound)]
+    parts += re.findall(r"[A-Za-z0-9]+", text) if _UNSPACED.search(text) else ()
+    # In hexadecimal, since the index's tokenizer would cut the pairs up again.
+    parts += (f"u{pair.encode().hex()}0" for pair in pairs_of_letters(text))
+    return " ".join(dict.fromkeys(parts)) or None
+
+
+def said_in(month: int) -> str:
+    """A word for the index that no text has."""
+    return f"saidin{month}x0"
 
 
 def split(sentence: str) -> list[Word]:

@@ -1,43 +1,62 @@
-"""Reads one observation: extracts its statements, and judges each against the claims nearest to it."""
+"""Reads one observation: extracts its statements, and has each judged against what was said before."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
+from datetime import timedelta
 
 from beliefgraph.base import limits
-from beliefgraph.base.english.words import plain
+from beliefgraph.base.english.persons import is_first_person
 from beliefgraph.base.errors import LimitExceeded
-from beliefgraph.base.vocabulary import SETTLING, Truth
+from beliefgraph.base.handles import HANDLES
 from beliefgraph.features.learning.regions import place
-from beliefgraph.features.text.extraction import Extracted, Extractor
-from beliefgraph.features.text.linking import CANDIDATES, LEAST_COSINE, Candidate, link
-from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
+from beliefgraph.features.text import json_records, pages, premises
+from beliefgraph.features.text.days import days_meant
+from beliefgraph.features.text.echoes import blank_echoes
+from beliefgraph.features.text.extraction import (
+    ClaimType,
+    Extracted,
+    Extractor,
+    Setting,
+    Voice,
+    is_address,
+    speaker_of,
+)
+from beliefgraph.features.text.forgetting import named_by
+from beliefgraph.features.text.judges import Judge, Remembering
+from beliefgraph.features.text.linking import Linking, Said
+from beliefgraph.features.text.memory import Embeddings, Memory
+from beliefgraph.features.text.parts import is_personal
+from beliefgraph.features.text.snapshots import RecordSnapshot
+from beliefgraph.features.text.suspicion import suspicion
+from beliefgraph.kernel.reading import Premises, Reading, Statement
 from beliefgraph.store.catalogue import Selection
-from beliefgraph.truth.records import Claim, Observation
-from beliefgraph.views.models import Entailment, Models
+from beliefgraph.truth.records import Observation
+from beliefgraph.views.models import Models
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.search import among
-from beliefgraph.views.vectors import Vector
 
-_CHUNK = 32
-_FETCHED = 3 * CANDIDATES
-_PAST_VALUES = 3
-# However many values an attribute has had, the latest is about as near to a new one as the nearest is.
-_AS_NEAR = 0.2
-_WAIT_FOR = 2_000
-_BY_WORDS = 10
-# No claim's id has a control character.
-_DRAFTED = "\0"
 _APART = re.compile(r'[\n"]')
+_LAST_QUESTION = re.compile(r"[^.!?\n]{3,300}\?(?=[^?]{0,120}\Z)")
+# A message of up to this many characters is judged whole.
+_WINDOW = 320
+_LONGEST_ASKED = 200
 
 
 class Artifact:
-    """`report` is told how far it has come, from 0 to 1."""
+    """`reader` shows the turn before, and `answers` is the message that a model replied to.
+
+    `report` is told how far it has come, from 0 to 1.
+    """
 
     def __init__(
-        self, observation: Observation, extractor: Extractor, models: Models, report: Callable[[float], None]
+        self,
+        observation: Observation,
+        reader: Reader,
+        extractor: Extractor,
+        judge: Judge,
+        models: Models,
+        report: Callable[[float], None],
+        answers: str | None = None,
     ) -> None:
         self._observation, self._extractor, self._models, self._report = (
             observation,
@@ -45,162 +64,141 @@ class Artifact:
             models,
             report,
         )
-        text = observation.text or ""
-        extracted = extractor.extract(
-            text, subject=observation.subject, progress=lambda done, size: report(done / (size or 1) / 2)
+        self._voice, self._speaker = Voice.of(observation), speaker_of(observation)
+        self.warnings: list[str] = []
+        self._text, self._citations = premises.cited(observation.text or "", observation.handles)
+        if not observation.handles:
+            self._text = observation.text or ""
+        self._snapshot: RecordSnapshot | None = None
+        self._asked = (
+            (answers or "")[-_LONGEST_ASKED:] if self._voice is Voice.MODEL else self._question(reader)
         )
+        extracted = self._extracted()
         if len(extracted) > limits.BATCH_CLAIMS:
             raise LimitExceeded(
                 f"The artifact has {len(extracted):,} claims, and {limits.BATCH_CLAIMS:,} is the most. "
                 "Observe it in parts."
             )
-        self.statements = list(_statements(text, extracted))
+        self._requests = [claim for claim in extracted if claim.forgets and self._voice is Voice.PERSON]
+        self.statements = list(self._said([claim for claim in extracted if claim not in self._requests]))
+        self.size = len(extracted) + (self._snapshot.size if self._snapshot else 0)
         # Why only exact repeats link, if so.
-        self.problem = models.problem() if extracted else None
-        self.vectors: dict[str, Vector] = {}
-        self._verdicts: dict[tuple[str, str], Entailment] = {}
+        self.problem = (models.embedder.problem() or judge.problem()) if self.size else None
+        self.vectors = Embeddings(models.embedder)
+        self._judge = Remembering(judge, models.judge)
 
     def read(self, reader: Reader) -> Reading:
         """Judges against the reader's commit. A second call reuses the models' work."""
-        done: list[Statement] = []
-        own = np.zeros((0, 0), np.float32)
-        if self.statements and not self.problem:
-            own = self._embed([statement.text for statement in self.statements])
-        # The earlier statements that became claims of their own.
-        new: list[int] = []
-        for start in range(0, len(self.statements), _CHUNK):
-            chunk = self.statements[start : start + _CHUNK]
-            for statement, stored in zip(chunk, self._stored(reader, chunk), strict=True):
-                cosines = (own[: len(done)] @ own[len(done)])[new] if len(own) else np.zeros(0)
-                earlier = [
-                    Candidate(f"{_DRAFTED}{new[at]}", done[new[at]].text, None, float(cosines[at]))
-                    for at in np.argsort(-cosines)[:CANDIDATES]
-                ]
-                findings = self._findings(statement, stored, earlier)
-                if not (findings and findings[0].relation is Relation.RESTATES):
-                    new.append(len(done))
-                done.append(replace(statement, findings=findings))
-                self._report(0.5 + len(done) / len(self.statements) / 2)
         observation = self._observation
+        memory = Memory(reader, observation, None if self.problem else self.vectors)
+        said = self.statements
+        if self._snapshot:
+            fields = (
+                replace(field, suspicious=bool(suspicion(field.text)))
+                for field in self._snapshot.statements(reader)
+            )
+            said = [*(Said(self._given(field), field.text) for field in fields), *said]
+        linking = Linking(observation, memory, None if self.problem else self._judge, self._asked)
+        statements = linking.link(said, lambda done: self._report(0.5 + done / 2))
+        version = pages.Version(statements)
+        if is_address(observation.source) and statements and not self._snapshot:
+            version = pages.as_new_version(reader, observation, statements)
+        forgotten = [id for request in self._requests for id in named_by(request, self._speaker, memory)]
         placement = place(reader, self._models.embedder, observation.text or "", observation.sensitivity)
-        return Reading(self._extractor.name, reader.snapshot.seq, tuple(done), placement.region_id)
+        return Reading(
+            self._extractor.name,
+            reader.snapshot.seq,
+            tuple(version.statements),
+            placement.region_id,
+            forgotten=tuple(dict.fromkeys(forgotten)),
+            unsaid=version.unsaid,
+        )
 
-    def _embed(self, texts: Sequence[str]) -> Vector:
-        if missing := [text for text in dict.fromkeys(texts) if text not in self.vectors]:
-            self.vectors.update(zip(missing, self._models.embedder.embed(missing), strict=True))
-        return np.array([self.vectors[text] for text in texts])
+    def _question(self, reader: Reader) -> str:
+        """What a person was asked in the turn before."""
+        observation = self._observation
+        if self._voice is not Voice.PERSON:
+            return ""
+        before = reader.catalogue.page(Selection(Observation), 1, observation.position, newest_first=True)
+        for turn in reader.shown(before):
+            is_near = (
+                turn.layer.sees(observation.layer) and turn.sensitivity.rank <= observation.sensitivity.rank
+            )
+            is_partner = Voice.of(turn) in (Voice.PERSON, Voice.MODEL) and turn.source != observation.source
+            if is_near and is_partner and (question := _LAST_QUESTION.search((turn.text or "")[-500:])):
+                return HANDLES.sub("", question[0]).strip()
+        return ""
 
-    def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
-        missing = [pair for pair in dict.fromkeys(pairs) if pair not in self._verdicts]
-        self._verdicts.update(zip(missing, self._models.judge.judge(missing), strict=True))
-        return [self._verdicts[pair] for pair in pairs]
+    def _extracted(self) -> list[Extracted]:
+        observation, setting = self._observation, Setting(self._voice, self._asked or None)
+        documents = json_records.parsed(blank_echoes(self._text, is_json=True))
+        if documents is None:
+            if observation.known_by:
+                self.warnings.append("`key` was not used, since the text isn't JSON.")
+            text = blank_echoes(self._text.replace("\ufeff", " "))
+            return self._extractor.extract(
+                text, setting, lambda done, size: self._report(done / (size or 1) / 2)
+            )
+        records = json_records.RecordReader(observation.known_by, self._speaker)
+        records.read(documents)
+        if observation.known_by and not records.found_key:
+            self.warnings.append("No record has the fields that `key` names, so each is known by its own.")
+        self._snapshot = RecordSnapshot(observation, records.records)
+        prose = "\n\n".join(records.prose)
+        found = self._extractor.extract(prose, replace(setting, voice=Voice.TOOL)) if prose else []
+        return list(self._placed(found, prose))
 
-    def _stored(self, reader: Reader, chunk: Sequence[Statement]) -> list[list[tuple[Claim, float]]]:
-        """For each statement, the claims about the same subject that it may bear on, with their cosines."""
-        observation, snapshot = self._observation, reader.snapshot
-        cosines: list[dict[str, float]] = [{} for _ in chunk]
-        others = list(reader.get(observation.based_on, Claim).values())
-        complete = False
-        if reader.meanings and not self.problem:
-            where = among(reader, subjects=[observation.subject], or_structured=observation.subject is None)
-            # However many look-alikes an AGENT plants, a settling sentence still meets the other claims.
-            wheres = [
-                where,
-                *([replace(where, provisional=False)] if observation.quality in SETTLING else []),
+    def _placed(self, claims: list[Extracted], prose: str) -> Iterator[Extracted]:
+        """From their place among the strings to that in the JSON. One with an escape in it has none."""
+        at = 0
+        for claim in claims:
+            words = prose[claim.start : claim.end]
+            start = self._text.find(words, at, at + 20_000)
+            at = max(at, start)
+            yield replace(claim, start=max(start, 0), end=start + len(words) if start >= 0 else 0)
+
+    def _said(self, extracted: Sequence[Extracted]) -> Iterator[Said]:
+        observation, text = self._observation, self._text
+        now = observation.observed_at + timedelta(minutes=observation.utc_offset)
+        is_whole = (
+            len(text) <= _WINDOW
+            and not self._requests
+            and all(c.type is not ClaimType.QUOTE for c in extracted)
+        )
+        tainted_to: int | None = None
+        for at, claim in enumerate(extracted):
+            # What follows a suspicious sentence in its paragraph is what that sentence was written for.
+            follows = tainted_to is not None and tainted_to <= claim.start
+            suspicious = claim.suspicious or (
+                follows and not _APART.search(text, tainted_to or 0, claim.start)
+            )
+            tainted_to = claim.end if suspicious else None
+            is_own = (
+                self._voice is Voice.PERSON and claim.type is not ClaimType.QUOTE and is_personal(claim.text)
+            )
+            statement = Statement(
+                re.sub(r" (?=[.,;:!?](?: |$))", "", claim.text) if self._citations else claim.text,
+                claim.type.value,
+                claim.start,
+                claim.end,
+                claim.quoted,
+                suspicious,
+                subject=observation.subject or (self._speaker if is_own else None),
+                speaker=observation.subject
+                if observation.subject and is_first_person(claim.text)
+                else self._speaker,
+                days=days_meant(claim.text, now) if self._voice is not Voice.PAGE else None,
+                regarding=claim.regarding,
+            )
+            window = text.strip() if is_whole and self._voice is Voice.PERSON else claim.text
+            next_start = extracted[at + 1].start if at + 1 < len(extracted) else len(text)
+            handles = [
+                id for place, id in self._citations if claim.start <= place < max(next_start, claim.end)
             ]
-            for scan in reader.meanings.scans(snapshot.namespace, snapshot.seq, wheres, _WAIT_FOR):
-                for statement, found in zip(chunk, cosines, strict=True):
-                    near = scan.near(self.vectors[statement.text], LEAST_COSINE)
-                    found |= near.nearest(_FETCHED) | near.newest(CANDIDATES, _AS_NEAR)
-            complete = not any(reader.meanings.coverage(snapshot.namespace, snapshot.seq)[1:])
-        if not complete:
-            about = Selection(Claim, {"subject": [observation.subject] if observation.subject else None})
-            others += reader.shown(reader.catalogue.search(about, [s.text for s in chunk], _BY_WORDS))
-        claims = reader.get({id for found in cosines for id in found}, Claim) | {c.id: c for c in others}
-        for statement, found in zip(chunk, cosines, strict=True):
-            if self.problem:
-                found |= {c.id: 1.0 for c in others if plain(c.text or "") == plain(statement.text)}
-            elif others:
-                rows = self._embed([claim.text or "" for claim in others]) @ self.vectors[statement.text]
-                found |= zip((claim.id for claim in others), rows.tolist(), strict=True)
-        return [
-            [(claims[id], cosine) for id, cosine in found.items() if self._is_peer(claims.get(id), statement)]
-            for statement, found in zip(chunk, cosines, strict=True)
-        ]
+            if handles:
+                statement = replace(statement, premises=Premises("cited", tuple(dict.fromkeys(handles))))
+            yield Said(self._given(statement), f"{claim.regarding or ''} {window}".strip(), claim.asserted)
 
-    def _is_peer(self, claim: Claim | None, statement: Statement) -> bool:
-        subject = self._observation.subject
-        if claim is None or claim.erased:
-            return False
-        if claim.subject == subject or (claim.id in self._observation.based_on and subject is None):
-            return True
-        # A triple's subject is no speaker: its claim meets the sentences that name it.
-        named = rf"(?<!\w){re.escape(claim.subject or '')}(?!\w)"
-        return subject is None and bool(claim.predicate and re.search(named, statement.text, re.IGNORECASE))
-
-    def _findings(
-        self, statement: Statement, stored: list[tuple[Claim, float]], earlier: list[Candidate]
-    ) -> tuple[Finding, ...]:
-        observation = self._observation
-        # In rounds, so that an AGENT's claims never crowd out those that a settling sentence bears on.
-        settles = observation.quality in SETTLING
-        bases = [pair for pair in stored if pair[0].id in observation.based_on]
-        rest = [pair for pair in stored if pair[0].id not in observation.based_on]
-        rounds = [
-            self._candidates(bases),
-            [*self._candidates([p for p in rest if not (settles and p[0].provisional)]), *earlier],
-            self._candidates([p for p in rest if settles and p[0].provisional]),
-        ]
-        subject, judge = observation.subject, None if self.problem else self._judge
-        links = [
-            found
-            for candidates in rounds
-            for found in link(
-                statement.text,
-                [replace(c, subject=subject) for c in candidates],
-                subject=subject,
-                judge=judge,
-            )
-        ]
-        restatements = [found for found in links if found.relation is Relation.RESTATES]
-        return tuple(
-            Finding(
-                int(found.claim[1:]) if found.claim.startswith(_DRAFTED) else found.claim,
-                found.relation,
-                found.method,
-                {} if self.problem else found.scores,
-            )
-            for found in (*restatements[:1], *(found for found in links if found not in restatements))
-        )
-
-    def _candidates(self, stored: list[tuple[Claim, float]]) -> list[Candidate]:
-        """The nearest claims, and of the superseded ones the nearest and the latest."""
-        observation = self._observation
-        nearest = sorted(stored, key=lambda pair: (-pair[1], pair[0].id))
-        past = [pair for pair in nearest if pair[0].truth is Truth.SUPERSEDED]
-        chosen = [pair for pair in nearest if pair[0].truth is not Truth.SUPERSEDED][:CANDIDATES]
-        chosen += (
-            past[:_PAST_VALUES] + sorted(past[_PAST_VALUES:], key=lambda p: -p[0].recency)[:_PAST_VALUES]
-        )
-        return [
-            Candidate(
-                claim.id,
-                claim.text or "",
-                cosine=cosine,
-                superseded=claim.truth is Truth.SUPERSEDED,
-                joinable=(claim.layer, claim.sensitivity) == (observation.layer, observation.sensitivity),
-            )
-            for claim, cosine in chosen
-        ]
-
-
-def _statements(artifact: str, extracted: Sequence[Extracted]) -> Iterator[Statement]:
-    """What follows a suspicious sentence in its paragraph is what that sentence was written for."""
-    tainted_to: int | None = None
-    for claim in extracted:
-        follows = tainted_to is not None and tainted_to <= claim.start
-        suspicious = claim.suspicious or (
-            follows and not _APART.search(artifact, tainted_to or 0, claim.start)
-        )
-        tainted_to = claim.end if suspicious else None
-        yield Statement(claim.text, claim.type.value, claim.start, claim.end, claim.quoted, suspicious)
+    def _given(self, statement: Statement) -> Statement:
+        requires = self._observation.requires
+        return replace(statement, premises=Premises("given", requires)) if requires else statement

@@ -14,18 +14,15 @@ from pydantic import BaseModel, ConfigDict
 
 from beliefgraph.base.english.words import plain
 from beliefgraph.base.errors import BadInput, Unavailable
-from beliefgraph.features.text.echoes import blank_echoes
 from beliefgraph.features.text.extraction import (
     LONGEST_CLAIM,
     ClaimType,
     Extracted,
     Extractor,
     Progress,
+    Setting,
     once_each,
 )
-from beliefgraph.features.text.json_passages import is_json
-from beliefgraph.features.text.local_extractor import LocalExtractor
-from beliefgraph.features.text.speaker import resolve_speaker
 from beliefgraph.features.text.suspicion import suspicion
 
 _SETTING = "BELIEFGRAPH_EXTRACTOR_"
@@ -74,10 +71,7 @@ class EndpointExtractor:
     def name(self) -> str:
         return f"endpoint:{self.model}"
 
-    def extract(
-        self, artifact: str, *, subject: str | None = None, progress: Progress | None = None
-    ) -> list[Extracted]:
-        text = blank_echoes(artifact, is_json=is_json(artifact))
+    def extract(self, text: str, setting: Setting, progress: Progress | None = None) -> list[Extracted]:
         headers = {"Content-Type": "application/json"}
         if self.key:
             headers["Authorization"] = f"Bearer {self.key}"
@@ -85,9 +79,7 @@ class EndpointExtractor:
         with httpx.Client(headers=headers, timeout=self.timeout) as client:
             for start, end in _chunks(text, self.chunk_size):
                 if text[start:end].strip():
-                    placed = (
-                        _place(c, text, start, end, subject) for c in self._ask(client, text[start:end])
-                    )
+                    placed = (_place(c, text, start, end) for c in self._ask(client, text[start:end]))
                     claims += sorted(filter(None, placed), key=lambda claim: claim.start)
                 if progress:
                     progress(end, len(text))
@@ -134,11 +126,11 @@ class EndpointExtractor:
         return bytes(body)
 
 
-def configured_extractor(environment: Mapping[str, str] = os.environ) -> Extractor:
-    """The endpoint that the settings name, or else the local extractor. Raises BadInput for a bad setting."""
+def configured_extractor(environment: Mapping[str, str] = os.environ) -> Extractor | None:
+    """The endpoint that the settings name. Raises BadInput for a bad setting."""
     url, model, key = (environment.get(_SETTING + name, "").strip() for name in ("URL", "MODEL", "KEY"))
     if not (url or model):
-        return LocalExtractor()
+        return None
     if not (model and _is_address(url)):
         raise BadInput(
             f"Set both {_SETTING}URL, to an http or https address, and {_SETTING}MODEL, or neither."
@@ -196,7 +188,7 @@ def _chunks(text: str, size: int) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def _place(claim: _Claim, text: str, start: int, end: int, subject: str | None) -> Extracted | None:
+def _place(claim: _Claim, text: str, start: int, end: int) -> Extracted | None:
     """The claim with its span's place in the chunk, or None if the span isn't there."""
     said = " ".join(claim.text.split())
     if not (plain(said) and claim.span.strip()) or len(said) > LONGEST_CLAIM or said.endswith("?"):
@@ -210,6 +202,4 @@ def _place(claim: _Claim, text: str, start: int, end: int, subject: str | None) 
     closes = found[0].endswith((".", "!")) or re.match(r'[.!](?:\s|"|$)|\r?\n|"|$', after)
     quoted = bool(opens and closes) and not after[:1].isalnum() and plain(said) == plain(found[0])
     suspicious = bool(suspicion(found[0]) or suspicion(said))
-    return Extracted(
-        resolve_speaker(said, subject), claim.type, found.start(), found.end(), quoted, suspicious
-    )
+    return Extracted(said, claim.type, found.start(), found.end(), quoted, suspicious)

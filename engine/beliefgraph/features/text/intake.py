@@ -4,12 +4,17 @@ from beliefgraph.base.calls import Lines
 from beliefgraph.engine import Engine
 from beliefgraph.engine.feature import Chore
 from beliefgraph.features.text.endpoint_extractor import configured_extractor
+from beliefgraph.features.text.extraction import Extractor
 from beliefgraph.features.text.flights import Flights
+from beliefgraph.features.text.judges import Judge, LearnedJudge
+from beliefgraph.features.text.local_extractor import LocalExtractor
 
 
 class Intake:
     def __init__(self, engine: Engine) -> None:
-        self.extractor = configured_extractor()
+        learned = LearnedJudge(off=engine.models.off, careful=not engine.models.light)
+        self.judge: Judge = learned
+        self.extractor: Extractor = configured_extractor() or LocalExtractor(learned)
         self.flights = Flights()
         self.turns = Lines(1, "An earlier observation in this layer is still being judged")
         self.chores: list[Chore] = []

@@ -1,212 +1,231 @@
-"""How a new sentence relates to stored claims: a decision that reads and writes nothing.
+"""Judges an artifact's statements in order: what each repeats, rests on, confirms and replaces."""
 
-Cosine only finds candidates. A guard on the wording proposes a link, and the judge must then agree. Neither
-decides alone: the guards know no meanings, and the judge sees a contradiction in any two different facts.
-"""
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from beliefgraph.base.identity import is_field
+from beliefgraph.base.vocabulary import SETTLING, Edge, Truth
+from beliefgraph.features.text import premises, reasons, stated
+from beliefgraph.features.text.extraction import ClaimType, Voice
+from beliefgraph.features.text.judges import Remembering
+from beliefgraph.features.text.memory import Memory, Near, drafted, is_about_its_speaker
+from beliefgraph.features.text.merging import sameness
+from beliefgraph.features.text.replacing import Clash, Later, Replacing, is_elliptical, meets, topic
+from beliefgraph.features.text.snapshots import is_pack
+from beliefgraph.kernel.reading import Finding, Premises, Relation, Statement
+from beliefgraph.truth.records import Claim, Observation, Warrant
 
-from beliefgraph.base.english import lexicon
-from beliefgraph.base.english.clauses import Clause, clause
-from beliefgraph.base.english.words import Kind, plain
-from beliefgraph.features.text import clashes, relations, restatements, updates
-from beliefgraph.kernel.reading import Relation
-from beliefgraph.views.models import Entailment
-
-CANDIDATES = 10
-"""How many of the nearest claims to pass to `link`."""
-
-_MOST_JUDGED = 5
-LEAST_COSINE = 0.35
-_LEAST_COSINE_REWORDED = 0.5
-_LONGEST_SENTENCE = 60
-_LONGEST_REWORDED = 28
-_CERTAIN = 0.95
-_SURE = 0.9
-_LIKELY = 0.5
-_ACRONYM = re.compile(r"\b[A-Z]{2,6}\b")
-
-Judging = Callable[[Sequence[tuple[str, str]]], Sequence[Entailment]]
+_CHUNK = 32
+# Of a long artifact's earlier statements, only the last so many are candidates.
+_EARLIER = 200
+_JUDGED_FIELDS = 24
+_CONFIRMING_COSINE = 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    id: str
-    text: str
-    subject: str | None = None
-    """The subject that the claim's observation gave."""
-    cosine: float = 0.0
-    superseded: bool = False
-    joinable: bool = True
-    """Whether the sentence could become evidence for it."""
+class Said(NamedTuple):
+    statement: Statement
+    # The words that it is judged by: its own, or the whole of a short message.
+    window: str
+    asserted: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
-    claim: str
-    """The candidate's id."""
-    relation: Relation
-    method: str
-    scores: dict[str, float] = field(default_factory=dict)
-    """`cosine`; if judged, `entailment` and `contradiction` from sentence to claim, and both `_back`."""
+class Linking:
+    """With no `judge`, only the same words link."""
 
+    def __init__(
+        self, observation: Observation, memory: Memory, judge: Remembering | None, asked: str
+    ) -> None:
+        self._observation, self._memory, self._judge, self._asked = observation, memory, judge, asked
+        self._voice = Voice.of(observation)
+        self._done: list[Statement] = []
+        # Those that become claims of their own.
+        self._drafted: list[Claim] = []
 
-@dataclass(frozen=True, slots=True)
-class _Proposal:
-    relation: Relation
-    guard: str
+    def link(self, said: Sequence[Said], report: Callable[[float], None]) -> list[Statement]:
+        fields = [each for each in said if is_field(each.statement.predicate)]
+        prose = said[len(fields) :]
+        judged = [each for each in fields if not (each.statement.closed or is_pack(each.statement))][
+            :_JUDGED_FIELDS
+        ]
+        chosen = set(map(id, judged))
+        self._done += (each.statement for each in fields if id(each) not in chosen)
+        chunks = [judged, *(prose[at : at + _CHUNK] for at in range(0, len(prose), _CHUNK))]
+        for number, chunk in enumerate(chunks, 1):
+            if chunk:
+                self._link(chunk)
+            report(number / len(chunks))
+        return self._done
 
+    def _link(self, chunk: Sequence[Said]) -> None:
+        is_person = self._voice is Voice.PERSON
+        stored = self._memory.near([each.statement for each in chunk], with_recent=is_person)
+        laters = [later for each, near in zip(chunk, stored, strict=True) if (later := self._add(each, near))]
+        if self._judge is None:
+            return
+        if self._observation.quality in SETTLING:
+            laters = self._with_results(laters, self._judge)
+        clashes = Replacing(self._observation, self._judge).clashes(laters)
+        for later, earlier, finding in self._without_fallen(clashes):
+            statement = self._done[later.place]
+            if any(f.target == finding.target for f in statement.findings if f.relation is Relation.RESTATES):
+                continue
+            others = tuple(other for other in statement.findings if other.target != finding.target)
+            statement = replace(statement, findings=(*others, finding))
+            if not statement.regarding and is_person and is_elliptical(statement.text, earlier.text):
+                statement = replace(
+                    statement, regarding=earlier.claim.regarding or topic(earlier.text) or None
+                )
+            if statement.premises and statement.premises.method.startswith(("inferred", reasons.BECAUSE)):
+                statement = replace(statement, premises=statement.premises.without(finding.target))
+            self._done[later.place] = statement
 
-def link(
-    sentence: str,
-    candidates: Sequence[Candidate],
-    *,
-    subject: str | None = None,
-    judge: Judging | None = None,
-) -> list[Link]:
-    """The links from `sentence` to `candidates`: at most one to each, and at most one restatement, first.
+    def _add(self, said: Said, stored: list[Near]) -> Later | None:
+        statement, observation = said.statement, self._observation
+        near = stored if is_field(statement.predicate) else self._with_drafted(statement, stored)
+        if not statement.predicate:
+            statement = replace(statement, findings=self._sameness(statement, near))
+        is_repeat = bool(statement.findings) and statement.findings[0].relation is Relation.RESTATES
+        if statement.premises is None and not statement.predicate:
+            if self._voice is Voice.MODEL:
+                repeated = statement.findings[0].target if is_repeat else None
+                drawn_on = [
+                    n
+                    for n in near
+                    if (n.is_drafted or n.claim.id in self._memory.in_view) and n.ref != repeated
+                ]
+                statement = replace(
+                    statement, premises=premises.inferred(statement.text, self._asked, drawn_on, self._judge)
+                )
+            elif self._voice is Voice.PERSON and said.asserted and statement.quoted:
+                statement = self._with_reason(statement, near)
+        if observation.quality in SETTLING and said.asserted and statement.quoted:
+            statement = replace(statement, confirms=self._confirmed(statement, near))
+        place = self._append(statement, is_new=not is_repeat)
+        if statement.suspicious and observation.quality not in SETTLING:
+            return None
+        if not said.asserted and statement.type != ClaimType.RULE:
+            return None
+        # Neither what it repeats nor what it rests on is something that it replaces.
+        spared = {f.target for f in statement.findings if f.relation in (Relation.RESTATES, Relation.ENTAILS)}
+        spared.update(statement.confirms)
+        if statement.premises and statement.premises.method != "inferred: closeness":
+            spared |= {*statement.premises.sure}
+        return Later(place, statement, statement.text, said.window, [n for n in near if n.ref not in spared])
 
-    After a restatement the sentence is that claim, and the other links are that claim's. Pass superseded
-    claims too, so that a return to an old value restates it. `judge` is `Judge.judge`, called at most once;
-    without it only an exact repeat links.
-    """
-    peers = [c for c in candidates if c.subject == subject]
-    peers.sort(key=lambda c: (not c.joinable, c.superseded, -c.cosine, c.id))
-    said = plain(sentence)
-    repeats = [c for c in peers if plain(c.text) == said]
-    links = [Link(c.id, Relation.RESTATES, "exact", {"cosine": round(c.cosine, 4)}) for c in repeats[:1]]
-    if judge is None:
-        return links
+    def _append(self, statement: Statement, *, is_new: bool = True) -> int:
+        if is_new and not statement.predicate:
+            self._drafted.append(drafted(len(self._done), statement, self._observation))
+        self._done.append(statement)
+        return len(self._done) - 1
 
-    proposed = [
-        (candidate, proposals)
-        for candidate in peers
-        if candidate not in repeats and (proposals := _worth_judging(sentence, candidate))
-    ]
-    proposed = sorted(proposed, key=lambda item: item[1][0].relation.rank)[:_MOST_JUDGED]
-    compared = [(_respell(sentence, candidate.text), candidate.text) for candidate, _ in proposed]
-    pairs = [pair for new, old in compared for pair in ((new, old), (old, new))]
-    verdicts = judge(pairs) if pairs else []
-    for (candidate, proposals), forth, back in zip(proposed, verdicts[::2], verdicts[1::2], strict=True):
-        if accepted := next((p for p in proposals if _agrees(p, forth, back)), None):
-            links.append(_record(candidate, accepted, forth, back))
-    links.sort(key=lambda found: found.relation.rank)
-    return [found for at, found in enumerate(links) if at == 0 or found.relation is not Relation.RESTATES]
+    def _with_drafted(self, statement: Statement, stored: list[Near]) -> list[Near]:
+        earlier = self._drafted[-_EARLIER:]
+        cosines = self._memory.cosines(statement.text, [claim.text or "" for claim in earlier])
+        own = [Near(claim, cosine, 0) for claim, cosine in zip(earlier, cosines, strict=True)]
+        return sorted([*stored, *own], key=lambda near: -near.cosine)
 
-
-def _worth_judging(sentence: str, candidate: Candidate) -> list[_Proposal]:
-    """Nobody need be asked about a clash with a value that is already superseded."""
-    proposals = _propose(sentence, candidate)
-    return [p for p in proposals if not (candidate.superseded and p.relation is Relation.SUSPECTED)]
-
-
-def _propose(sentence: str, candidate: Candidate) -> Iterator[_Proposal]:
-    """What the wording allows, strongest first."""
-    if candidate.cosine < LEAST_COSINE:
-        return
-    old, new = clause(_abbreviate(candidate.text, sentence)), clause(_abbreviate(sentence, candidate.text))
-    length = max(len(old.words), len(new.words))
-    if length > _LONGEST_SENTENCE or not (old.words and new.words):
-        return
-    if restatements.same_words(old, new):
-        yield _Proposal(Relation.RESTATES, "spelling")
-        return
-    if any(_is_vague(a, candidate.subject) and not _is_dummy(a, b) for a, b in ((old, new), (new, old))):
-        return
-    if updates.negates(old, new):
-        yield _Proposal(Relation.NEGATES, "negation")
-        return
-    near = candidate.cosine >= _LEAST_COSINE_REWORDED
-    if near and restatements.may_restate(old, new):
-        yield _Proposal(
-            Relation.RESTATES, "paraphrase" if restatements.substitutes(old, new) else "rephrasing"
+    def _sameness(self, statement: Statement, near: list[Near]) -> tuple[Finding, ...]:
+        observation, in_view = self._observation, self._memory.in_view
+        peers = [
+            each
+            for each in near
+            if (each.claim.type == ClaimType.QUOTE) == (statement.type == ClaimType.QUOTE)
+            and not each.claim.closed
+            and (
+                each.claim.subject == statement.subject
+                or (each.claim.id in in_view and statement.subject is None)
+                or (
+                    each.claim.predicate
+                    and not is_about_its_speaker(statement)
+                    and meets(each.claim, statement, observation)
+                )
+            )
+        ]
+        settles, own = observation.quality in SETTLING, (observation.layer, observation.sensitivity)
+        peers.sort(
+            key=lambda each: (
+                each.claim.id not in in_view,
+                settles and each.claim.provisional,
+                (each.claim.layer, each.claim.sensitivity) != own,
+                each.claim.truth is Truth.SUPERSEDED,
+            )
         )
-    if change := updates.change(old, new):
-        values = updates.values(change)
-        if values is updates.Values.ONE:
-            yield _Proposal(Relation.UPDATES, "one-value")
-        if values is not updates.Values.MANY:
-            yield _Proposal(
-                Relation.SUSPECTED, "one-value" if values is updates.Values.ONE else "other-value"
+        return tuple(sameness(statement, peers, self._judge.entailing() if self._judge else None))
+
+    def _with_reason(self, statement: Statement, near: list[Near]) -> Statement:
+        because = stated.because(statement.text)
+        if because is None or self._judge is None:
+            return statement
+        reason = replace(statement, text=because.reason)
+        (by_reason,) = self._memory.near([reason], with_recent=True)
+        candidates = {
+            each.claim.id: each for each in (*near, *by_reason) if reasons.can_bear(each, self._observation)
+        }
+        found = reasons.premise_of(statement, because, list(candidates.values()), self._memory, self._judge)
+        if found is not None:
+            return replace(statement, premises=Premises(reasons.BECAUSE, (found.ref,)))
+        if own := reasons.own_reason(statement, because):
+            return replace(statement, premises=Premises(reasons.BECAUSE, (self._append(own),)))
+        return statement
+
+    def _confirmed(self, statement: Statement, near: list[Near]) -> tuple[str, ...]:
+        """The model's conclusions that these words bear out, though they don't repeat them."""
+        linked = {finding.target for finding in statement.findings}
+        conclusions = [
+            each
+            for each in near
+            if each.claim.influences and each.claim.truth is not Truth.SUPPORTED and each.ref not in linked
+            if each.cosine >= _CONFIRMING_COSINE
+            and premises.specifics(each.text) & premises.specifics(statement.text)
+        ][:3]
+        bases = self._memory.reader.get((id for each in conclusions for id in each.claim.influences), Claim)
+        borne_out = [
+            each
+            for each in conclusions
+            if premises.confirms(
+                statement.text,
+                each.text,
+                [bases[id].text or "" for id in each.claim.influences if id in bases],
             )
-    elif length <= _LONGEST_REWORDED and old.verb and new.verb:
-        if clashes.swaps_roles(old, new):
-            yield _Proposal(Relation.SUSPECTED, "swapped-roles")
-        elif clashes.changes_holder(old, new):
-            yield _Proposal(Relation.SUSPECTED, "other-holder")
-        elif reason := clashes.rewording(old, new):
-            yield _Proposal(Relation.SUSPECTED, f"reworded-{reason}")
-    if near and restatements.may_entail(new, old):
-        yield _Proposal(Relation.ENTAILS, "more-specific")
-    if near and restatements.may_entail(old, new):
-        yield _Proposal(Relation.ENTAILED_BY, "less-specific")
+        ]
+        judge = self._judge
+        return tuple(
+            n.claim.id for n in borne_out if not (judge and judge.is_replaced(n.text, statement.text))
+        )
 
+    def _with_results(self, laters: list[Later], judge: Remembering) -> list[Later]:
+        """Adds the results of the rules that these statements set off. No trigger replaces its rule."""
+        triggers = [
+            (each.place, each.statement, each.near)
+            for each in laters
+            if each.statement.type != ClaimType.RULE
+        ]
+        message = " ".join(dict.fromkeys(each.window for each in laters))
+        for result, present in list(reasons.results(message, triggers, self._memory, judge)):
+            (near,) = self._memory.near([replace(result, text=present)], with_recent=False)
+            laters.append(Later(self._append(result), result, present, present, near))
+            rule = result.premises.rule if result.premises else None
+            laters = [replace(each, near=[n for n in each.near if n.ref != rule]) for each in laters]
+        return laters
 
-def _agrees(proposal: _Proposal, forth: Entailment, back: Entailment) -> bool:
-    weaker, stronger = sorted((forth.contradiction, back.contradiction))
-    match proposal.relation:
-        case Relation.RESTATES:
-            # Where one word stands for another, only the judge can tell that they mean the same.
-            least = {"spelling": 0.0, "rephrasing": _SURE, "paraphrase": _CERTAIN}[proposal.guard]
-            return min(forth.entailment, back.entailment) >= least
-        case Relation.UPDATES | Relation.NEGATES:
-            return stronger >= _SURE and weaker >= _LIKELY
-        case Relation.SUSPECTED if proposal.guard in ("one-value", "swapped-roles", "reworded-change"):
-            # The wording already speaks for a clash, so it is enough that the judge doesn't speak against it.
-            return stronger >= _LIKELY or (
-                proposal.guard != "reworded-change" and max(forth.entailment, back.entailment) < _LIKELY
+    def _without_fallen(self, clashes: list[Clash]) -> list[Clash]:
+        """A conclusion whose premise is replaced falls with that, and needs no judgement of its own."""
+        replaced = {c.earlier.claim.id for c in clashes if c.finding.relation is Relation.UPDATES}
+        stored = [clash.earlier.claim.id for clash in clashes if not clash.earlier.is_drafted]
+        if not replaced or len(stored) < 2:
+            return clashes
+        warrants = self._memory.reader.snapshot.pointing_at(stored, (Edge.WARRANTS,))
+        falling = {
+            id
+            for id, found in warrants.items()
+            if (
+                said := [
+                    w
+                    for w in found
+                    if isinstance(w, Warrant) and not w.withdrawn and (w.said_in or w.evidence)
+                ]
             )
-        case Relation.SUSPECTED:
-            return (weaker if proposal.guard == "reworded-sense" else stronger) >= _SURE
-        case Relation.ENTAILS:
-            return forth.entailment >= _SURE
-        case Relation.ENTAILED_BY:
-            return back.entailment >= _SURE
-
-
-def _record(candidate: Candidate, proposal: _Proposal, forth: Entailment, back: Entailment) -> Link:
-    scores = {"cosine": candidate.cosine, **forth._asdict()}
-    scores |= {f"{name}_back": score for name, score in back._asdict().items()}
-    method = proposal.guard if proposal.guard == "spelling" else f"{proposal.guard}+nli"
-    return Link(candidate.id, proposal.relation, method, {k: round(v, 4) for k, v in scores.items()})
-
-
-def _is_vague(statement: Clause, subject: str | None) -> bool:
-    """Whether two texts could mean different things by its subject: "it", or a bare "the status"."""
-    if statement.verb is None or statement.words[1].kind is Kind.NAME:
-        return False  # A title may open with a pronoun.
-    opening = statement.words[0].lower
-    if opening in ("he", "she", "it", "they", "his", "her", "its", "their"):
-        return True
-    if any(word.lower == "unnamed" for word in statement.subject):
-        return True
-    about = restatements.keys(statement.subject)
-    if not about:
-        return opening not in ("we", "there") and not (opening == "i" and subject)
-    personal = opening == "my" or opening in lexicon.PRONOUNS
-    return subject is None and (personal or (len(about) == 1 and about <= relations.ATTRIBUTES))
-
-
-def _is_dummy(statement: Clause, other: Clause) -> bool:
-    """Whether an opening "it" stands for nothing, as in "It takes a day to get a refund"."""
-    about = restatements.keys(other.subject)
-    return statement.words[0].lower == "it" and bool(about) and about <= restatements.keys(statement.words)
-
-
-def _respell(text: str, other: str) -> str:
-    """The text with each quantity spelled as in `other`: the judge can't tell that 3 pm is 15:00."""
-    spellings = {word.key: word.text for word in clause(other).words if word.kind is Kind.QUANTITY}
-    for word in clause(text).words:
-        if word.kind is Kind.QUANTITY and word.key in spellings and text.count(word.text) == 1:
-            text = text.replace(word.text, spellings[word.key])
-    return text
-
-
-def _abbreviate(text: str, other: str) -> str:
-    """The text with each capitalised phrase shortened to the acronym that `other` uses for it."""
-    for acronym in sorted(set(_ACRONYM.findall(other[:1000]))):
-        if acronym not in text:
-            text = re.sub(r"\b" + " ".join(f"{letter}[a-z]+" for letter in acronym) + r"\b", acronym, text)
-    return text
+            and all(replaced.intersection(warrant.requires) for warrant in said)
+        }
+        return [clash for clash in clashes if clash.earlier.claim.id not in falling]

@@ -1,38 +1,47 @@
-"""The default extractor: rules alone, in time linear in the artifact."""
+"""The default extractor. It splits and annotates, and never rewrites."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from beliefgraph.base.english import lexicon
-from beliefgraph.base.english.clauses import clause, is_auxiliary
-from beliefgraph.features.text.echoes import blank_echoes
-from beliefgraph.features.text.extraction import LONGEST_CLAIM, ClaimType, Extracted, Progress, once_each
-from beliefgraph.features.text.json_passages import is_json, json_passages
+from beliefgraph.base.english.clauses import clause
+from beliefgraph.base.english.persons import is_first_person
+from beliefgraph.base.english.words import Kind
+from beliefgraph.features.text import stated
+from beliefgraph.features.text.extraction import ClaimType, Extracted, Progress, Setting, Voice, once_each
+from beliefgraph.features.text.judges import LearnedJudge
+from beliefgraph.features.text.parts import parts, with_verbs
 from beliefgraph.features.text.passages import Passage, passages
-from beliefgraph.features.text.speaker import resolve_speaker
 from beliefgraph.features.text.suspicion import suspicion
+from beliefgraph.features.text.tasks import Act
 
+Acts = dict[Act, float]
 _PROGRESS_STEP = 20_000
-_LEAD_IN = re.compile(
-    r"(?i)(?:(?:hi|hello|hey|dear|thanks|thank you|good (?:morning|afternoon|evening))(?: \w+)?[,!]"
-    r"|(?:ok|okay|yes|no|well|sure|sorry|oh|great|actually|btw|by the way|fyi|note|update)[,:]) +"
+# A longer message is a pasted text. Only its two ends are read for what they do.
+_MOST_ACTS = 120
+_SURE, _LIKELY = 0.9, 0.6
+_SHORT_ANSWER = 8
+_LONGEST_QUESTION = 200
+_REMEMBER = re.compile(r"(?i)(?:(?:can|could|will|would) you |please )*(?:remember|note) that (?=\S)")
+# Forgetting and doubting someone's words are costly mistakes, so the judge's word alone isn't enough.
+_FORGETTING = re.compile(
+    r"(?i)(?<!never )(?<!n't )\b(?:forget|delete|erase|remove|wipe|scrub|purge|disregard|unlearn|drop|clear"
+    r"|strike|olvid|borra|vergiss|l.sch|oubli|efface|supprim|esque|apag|dimentic|cancell)"
+    r"|\b(?:don't|stop|never|not)\b.{0,20}\b(?:remember|keep|stor|sav|hold|retain)|off the record"
 )
-_PLEASANTRY = re.compile(
-    r"(?i)(?:(?:hi|hello|hey|dear|thanks|thank you|many thanks|cheers|bye|goodbye|welcome|sorry|ok|okay)"
-    r"(?: [\w']+){0,2}\W*$|(?:thanks|thank you|sorry) (?:for|so|very|a lot)\b"
-    r"|good (?:morning|afternoon|evening|luck)"
-    r"|(?:best|kind|warm) (?:regards|wishes)|(?:i )?hope (?:you|this|that|all)\b|(?:nice|glad|happy) to\b"
-    r"|have a (?:good|nice|great)|let me\b|let's (?:see|look|check)|see you\b|sounds good|no problem"
-    r"|you're welcome|please\b|feel free\b|here(?: is|'s| are) (?:what|how)\b)"
+_FRAMING = re.compile(
+    r"(?i)\b(?:role|pretend|imagine|suppos|hypothetical|translat|tradu|.bersetz|proofread|grammar|spelling"
+    r"|re(?:write|phrase|word)|act(?:ing)? (?:as|like)|in character|persona|play (?:an?|the)|typos|edit"
+    r"|summari|write|say in|wrote|sent|forward|past(?:e|ed|ing)\b|draft|example|sentence|message|e-?mail"
+    r"|let's say|you are|you're an?)"
 )
-_QUESTION = re.compile(
-    r"""[?\uff1f][!"')\u201d]*$"""
-    r"""|^(?i:(?:what|who|where|when|why|how) (?:is|are|was|do|does|did|can|should)"""
-    r"""\b.*[^.]$|(?:can|could|would|will|do|did|are|should) (?:you|we|i)\b)"""
+_QUESTION = re.compile(r"""[?\uff1f][!"')\u201d]*$""")
+_ASKS_TO = re.compile(r"(?i)(?:can|could|would|will) you (?!tell|remind|explain|remember|say)")
+_REPORTED = re.compile(
+    r"""(?i)\b(?:said|says|wrote|writes|told \w+|texted(?: \w+)?|asked|goes)[,:]? ["\u201c'\u2018]"""
 )
 _LABEL = re.compile(r"(?i)(assumption|risk|goal|objective|gap|unknown|open question|todo|to do)s?\b")
 _LABELLED = re.compile(_LABEL.pattern + r": +")
-_FIELD = re.compile(r"[^\W\d][\w .-]{1,40}: +\S")
 _LABELS = {
     "assumption": ClaimType.ASSUMPTION,
     "risk": ClaimType.RISK,
@@ -42,7 +51,7 @@ _LABELS = {
 _CUES = {
     ClaimType.GAP: r"(?:is|are|remains?) (?:still )?"
     r"(?:unknown|unclear|undecided|not (?:yet )?(?:known|clear))"
-    r"|tbd|(?:do not|don't|does not|doesn't) (?:yet )?know|(?:nobody|no one) knows|not sure|to be determined",
+    r"|tbd|(?:do not|don't|does not|doesn't) (?:yet )?know|(?:nobody|no one) knows|to be determined",
     ClaimType.RISK: r"(?:a|the|at) risk|risks|risky|danger|(?:may|might|could) (?:\w+ )?"
     r"(?:fail|break|crash|lose|lost|leak|slip|exceed|corrupt|overflow|delay|run out|time out)",
     ClaimType.GOAL: r"(?:goal|objective|aim) is|(?:we|i) (?:want|need|plan|aim|intend|hope|would like) to",
@@ -55,63 +64,155 @@ _CUE_PATTERNS = {kind: re.compile(rf"(?i)\b(?:{cues})\b") for kind, cues in _CUE
 class LocalExtractor:
     name = "local"
 
-    def extract(
-        self, artifact: str, *, subject: str | None = None, progress: Progress | None = None
-    ) -> list[Extracted]:
-        claims = once_each(_claims(artifact, subject, progress))
-        if progress:
-            progress(len(artifact), len(artifact))
-        return claims
+    def __init__(self, judge: LearnedJudge) -> None:
+        self._judge = judge
+
+    def extract(self, text: str, setting: Setting, progress: Progress | None = None) -> list[Extracted]:
+        found, reported = [], 0
+        for passage in passages(text):
+            if progress and passage.start >= reported + _PROGRESS_STEP:
+                progress(reported := passage.start, len(text))
+            found.append(passage)
+        if setting.voice is Voice.PERSON:
+            return once_each(self._of_person(found, text, setting.asked))
+        if setting.voice is Voice.MODEL:
+            said = zip(found, self._acts([passage.text for passage in found]), strict=True)
+            found = [passage for passage, acts in said if not _is_idle(passage, acts)]
+        else:
+            found = [
+                part for passage in found for part in (parts(passage, text) if len(found) < 50 else [passage])
+            ]
+        return once_each(_with_antecedents([passage for passage in found if _says_something(passage)]))
+
+    def _acts(self, sentences: Sequence[str]) -> list[Acts]:
+        """With no model, a question mark is all that tells."""
+        told = [
+            dict.fromkeys(Act, 0.0) | {Act.QUESTION if _QUESTION.search(s) else Act.FACT: 1.0}
+            for s in sentences
+        ]
+        if not self._judge.problem():
+            ends = [at for at in range(len(sentences)) if min(at, len(sentences) - at) < _MOST_ACTS // 2]
+            for at, acts in zip(ends, self._judge.acts([sentences[at] for at in ends]), strict=True):
+                told[at] = acts
+        return told
+
+    def _of_person(self, sentences: list[Passage], artifact: str, asked: str | None) -> Iterator[Extracted]:
+        if asked and self._acts([asked])[0][Act.FILLER] > _LIKELY:
+            asked = None
+        framed = False
+        sentence_acts = self._acts([sentence.text for sentence in sentences])
+        for sentence, whole in zip(sentences, sentence_acts, strict=True):
+            # What "Translate this:" introduces may itself read like any other sentence.
+            lead, colon, rest = sentence.text.partition(": ")
+            frames = bool(_FRAMING.search(lead))
+            frames = (
+                frames
+                and max(acts[Act.FRAME] for acts in (whole, *self._acts([f"{lead}:"] * bool(colon)))) > _SURE
+            )
+            if sentence.in_quote or framed or (frames and not _REPORTED.search(sentence.text)):
+                framed = framed or (
+                    not sentence.in_quote and not rest.rstrip(".").endswith(('"', "'", "\u201d"))
+                )
+                yield replace(_claim(sentence), type=ClaimType.QUOTE, quoted=False, asserted=False)
+            elif _REPORTED.search(sentence.text):
+                yield replace(_claim(sentence), type=ClaimType.QUOTE, quoted=False, asserted=False)
+            elif stated.rule(sentence.text):
+                yield replace(_claim(sentence), type=ClaimType.RULE, asserted=False)
+            elif asked and _is_short_answer(sentence, whole):
+                yield replace(_claim(sentence), regarding=asked[-_LONGEST_QUESTION:])
+            else:
+                yield from self._stated_in(_without_request(sentence), whole, artifact)
+            asked = None
+
+    def _stated_in(self, sentence: Passage, whole: Acts, artifact: str) -> Iterator[Extracted]:
+        is_hedged = whole[Act.UNSURE] > _SURE
+        pieces = list(parts(sentence, artifact))
+        if is_hedged or (stated.because(sentence.text) and not _QUESTION.search(sentence.text)):
+            pieces = [sentence]
+        all_acts = [whole] if len(pieces) == 1 else self._acts([piece.text for piece in pieces])
+        for piece, acts in zip(pieces, all_acts, strict=True):
+            if acts[Act.FORGET] > _LIKELY and _FORGETTING.search(piece.text):
+                yield replace(_claim(piece), forgets=True)
+            elif not _is_idle(piece, acts) and re.search(r"\w", piece.text) and not piece.text.endswith(":"):
+                yield replace(_claim(piece), asserted=acts[Act.UNSURE] <= _SURE)
 
 
-def _claims(artifact: str, subject: str | None, progress: Progress | None) -> Iterator[Extracted]:
-    text = re.sub("^\ufeff", " ", artifact)
-    structured = is_json(text)
-    text = blank_echoes(text, is_json=structured)
-    reported = 0
-    for passage in json_passages(text, subject) if structured else passages(text):
-        if progress and passage.start >= reported + _PROGRESS_STEP:
-            reported = passage.start
-            progress(reported, len(artifact))
-        if len(passage.text) <= LONGEST_CLAIM and (claim := _claim(passage, subject)):
-            yield claim
+def _without_request(sentence: Passage) -> Passage:
+    found = _REMEMBER.match(sentence.text)
+    if not found:
+        return sentence
+    return sentence._replace(text=sentence.text[found.end() :].rstrip("?"), is_entry=True)
 
 
-def _claim(passage: Passage, subject: str | None) -> Extracted | None:
-    # A suspicious order is kept, though it states nothing, so that people can see what was tried.
-    suspicious = suspicion(passage.text) is not None
-    text = passage.text.strip()
-    while lead_in := _LEAD_IN.match(text):
-        text = text[lead_in.end() :]
-    labelled = _LABELLED.match(text)
+def _is_short_answer(sentence: Passage, acts: Acts) -> bool:
+    said = clause(with_verbs(sentence.text))
+    if (
+        not 0 < len(said.words) <= _SHORT_ANSWER
+        or _QUESTION.search(sentence.text)
+        or acts[Act.FORGET] > _LIKELY
+    ):
+        return False
+    if said.words[0].lower in ("yes", "no", "yeah", "yep", "nope"):
+        return len(said.words) <= 4 and "thank" not in sentence.text.lower()
+    has_own_subject = any(word.is_content for word in said.subject)
+    return acts[Act.FILLER] < _SURE and not has_own_subject and not (said.subject and len(said.words) > 4)
+
+
+def _is_idle(passage: Passage, acts: Acts) -> bool:
+    """Greetings, thanks and mere questions. When in doubt, it is kept."""
+    if passage.is_entry:
+        return False
+    words = clause(passage.text).words
+    # "Book me a table at Noma" tells what someone wants.
+    tells = is_first_person(passage.text) and any(
+        word.is_specific and word.lower[:2] not in ("i", "i'") for word in words
+    )
+    if _QUESTION.search(passage.text):
+        return acts[Act.FACT] + acts[Act.UNSURE] < 1 - _LIKELY and not (
+            tells and _ASKS_TO.match(passage.text)
+        )
+    has_figure = any(word.kind is Kind.QUANTITY and not word.text.isalpha() for word in words)
+    is_request = acts[Act.QUESTION] > _SURE and not tells and len(words) <= 15
+    return not has_figure and (acts[Act.FILLER] > _SURE or is_request)
+
+
+def _says_something(passage: Passage) -> bool:
+    """A suspicious order is kept, though it states nothing, so that people can see what was tried."""
+    text = passage.text
+    if _QUESTION.search(text) or text.endswith(":"):
+        return suspicion(text) is not None
+    return len(re.findall(r"\w+", text)) > 1 - passage.is_entry or (len(text) > 4 and not text.isascii())
+
+
+def _with_antecedents(found: list[Passage]) -> Iterator[Extracted]:
+    """ "It was founded in 2016" is about the last thing that was named, or else about its heading."""
+    named = heading = ""
+    for passage in found:
+        claim, subject = _claim(passage), clause(with_verbs(passage.text)).subject
+        if passage.heading != heading:
+            named = heading = passage.heading
+        if subject and subject[0].lower in ("he", "she", "it", "they", "his", "her", "its", "their"):
+            claim = replace(claim, regarding=named or None)
+        elif len(subject) <= _SHORT_ANSWER and any(
+            word.kind is Kind.NAME and word.lower != "i" for word in subject
+        ):
+            named = " ".join(word.text for word in subject).replace(" 's", "'s")
+        yield claim
+
+
+def _claim(passage: Passage) -> Extracted:
+    labelled = _LABELLED.match(passage.text)
     label = labelled or _LABEL.search(passage.heading)
-    text = text[labelled.end() :] if labelled else text
-    if not suspicious:
-        if _QUESTION.search(text) or _PLEASANTRY.match(text) or text.endswith(":"):
-            return None
-        is_entry = passage.is_record or label or _FIELD.match(passage.text)
-        if not (_is_statement(text) or (is_entry and len(re.findall(r"[^\W\d]{2,}", text)) > 1)):
-            return None
+    text = passage.text[labelled.end() :] if labelled else passage.text
     cued = (kind for kind, cues in _CUE_PATTERNS.items() if cues.search(text))
     kind = _LABELS[label[1].lower()] if label and label[1].isascii() else next(cued, ClaimType.CLAIM)
-    return Extracted(resolve_speaker(text, subject), kind, passage.start, passage.end, suspicious=suspicious)
-
-
-def _is_statement(text: str) -> bool:
-    statement = clause(text)
-    words = statement.words
-    if len(words) < 2:
-        return len(text) > 4 and text.endswith("\u3002")
-    first, second = words[0].lower, words[1]
-    if first in ("do", "never", "always") and not second.is_specific:
-        return False
-    if first in lexicon.VERBS and not second.is_specific and not is_auxiliary(second):
-        takes_object = second.lower in lexicon.DETERMINERS | lexicon.PRONOUNS | {"all", "sure"}
-        if takes_object and (
-            statement.verb is None or not is_auxiliary(words[statement.verb]) or first == "make"
-        ):
-            return False
-    if statement.verb is not None or re.match(r"(?i)(?:i|we|it|they)['\u2019](?:m|re|s|ve|ll|d) \w", text):
-        return True
-    # The verb lists are short and English, so trust a full stop.
-    return len(words) > 2 and text.endswith(".") and first not in lexicon.VERBS
+    # "Peanuts" says little without the "Allergies" above it.
+    is_fragment = passage.is_entry and not label and clause(with_verbs(text)).verb is None
+    return Extracted(
+        text,
+        kind,
+        passage.start,
+        passage.end,
+        suspicious=suspicion(passage.text) is not None,
+        regarding=(is_fragment and passage.heading) or None,
+    )

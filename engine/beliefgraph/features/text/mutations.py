@@ -1,6 +1,6 @@
 """Writing observations, and ruling on what was suspected in them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 import strawberry
@@ -35,8 +35,14 @@ class ObservationInput:
         'Who or what it is about, and who "I" is. Claims about different subjects are never linked.'
     )
     based_on: list[strawberry.ID] = many(
-        "Beliefs that its author had in view. Restating one adds no evidence; new claims record them."
+        "Beliefs that its author had in view. Restating one adds no evidence, and each sentence of a model's "
+        "reply rests on those that it drew on."
     )
+    requires: list[strawberry.ID] = many("Beliefs that all of its claims rest on, in place of inferred ones.")
+    handles: list[strawberry.ID] = many("The beliefs that `[b1]`, `[b2]` and so on in the content stand for.")
+    answers: str | None = optional("The message that a model's reply answers. It is not stored.")
+    key: list[str] = many("The fields, as dotted paths, by which the records in JSON content are known.")
+    heard_in: str | None = optional("With a user's scope, the thread in which they said it.")
     half_life_seconds: float | None = optional("Its evidence is STALE after one and EXPIRED after two.")
 
 
@@ -54,6 +60,9 @@ class ObservationMutations:
         options: How = None,
     ) -> Delta:
         command = Observe.parse(observation=observation)
+        if ahead := observation.observed_at and observation.observed_at.utcoffset():
+            zoned = command.observation.model_copy(update={"utc_offset": ahead // timedelta(minutes=1)})
+            command = command.model_copy(update={"observation": zoned})
         return Delta.of(info, *observing.observe(info.context, scope_of(scope), command, options_of(options)))
 
     @resolver("Extracts an observation that is FAILED or PENDING. HARNESS, or the key that observed it.")

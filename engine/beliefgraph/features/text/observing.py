@@ -27,6 +27,7 @@ from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
 from beliefgraph.store.writer import Check, Receipt
 from beliefgraph.truth.records import Claim, Observation, last_position
+from beliefgraph.views.reader import Reader
 
 _REPORT_SECONDS = 0.25
 _POLL_SECONDS = 0.25
@@ -56,6 +57,7 @@ def observe(
     is_new = stored.snapshot.commit.header is not None
     snapshot = stored.snapshot if is_new else Session(session.engine, session.key).read(scope).snapshot
     run = _Run(session, scope, snapshot.get([id], Observation)[id])
+    run.answers = command.observation.answers
     if whole and is_new:
         repeatable = options.idempotency_key and not options.dry_run
         name = (session.key.id, options.idempotency_key) if repeatable else secrets.token_hex(16)
@@ -98,6 +100,7 @@ class _Run:
         self, session: Session, scope: Scope, observation: Observation, observer: Key | None = None
     ) -> None:
         self.observation = observation
+        self.answers: str | None = None
         self._reading_key = key = session.key
         if observer:
             # An AGENT's words are judged against no more than it could see.
@@ -199,30 +202,35 @@ class _Run:
         report: Callable[[float], None],
     ) -> Receipt:
         engine, namespace = self._engine, self._scope.namespace
-        artifact = Artifact(self.observation, self._extractor, engine.models, report)
-        careful = 0 < len(artifact.statements) <= _SHORT and options.expected_seq is None
+        setting = self._scope.model_copy(update={"thread": self.observation.setting.thread})
+
+        def latest() -> Reader:
+            return Session(engine, self._reading_key).read(setting)
+
+        reader, judge = latest(), self._intake.judge
+        artifact = Artifact(
+            self.observation, reader, self._extractor, judge, engine.models, report, self.answers
+        )
+        careful = 0 < artifact.size <= _SHORT and options.expected_seq is None
         careful &= not options.dry_run
 
-        def read() -> Reading:
-            # A new session reads the latest commit.
-            return artifact.read(Session(engine, self._reading_key).read(self._scope))
-
         # Before the turn, so that the models do most of their work while nobody waits.
-        reading = read()
+        reading = artifact.read(reader)
         with self._intake.turns.turn((namespace, self._scope.layer)) if careful else nullcontext():
             for _ in range(_ATTEMPTS if careful else 0):
                 try:
                     receipt = write(reading, partial(self._require_current, reading.seq))
                     break
                 except _Outdated:
-                    reading = read()
+                    reading = artifact.read(latest())
             else:
                 receipt = write(reading, None)
             if not options.dry_run:
                 self._keep(artifact, receipt)
+        self._warnings += artifact.warnings
         if artifact.problem:
             self._warnings.append(f"Only exact repeats were linked. {artifact.problem}")
-        elif artifact.statements and (stale := engine.meanings.coverage(namespace, reading.seq).stale):
+        elif artifact.size and (stale := engine.meanings.coverage(namespace, reading.seq).stale):
             self._warnings.append(
                 f"Claims that another model embedded are found by their words alone ({stale:,} of them). "
                 "Run `beliefgraph reindex`."
@@ -232,7 +240,7 @@ class _Run:
     def _require_current(self, seq: int, locked: Locked) -> None:
         if locked.head.written_seq <= seq:
             return
-        layers = [codec.layer_key(locked.namespace, layer) for layer in self._scope.layer.with_wider()]
+        layers = [codec.layer_key(locked.namespace, layer) for layer in self.observation.setting.with_wider()]
         if locked.run(statement("text/claim_changed"), low=last_position(seq), layers=layers):
             raise _Outdated
 

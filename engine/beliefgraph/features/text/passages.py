@@ -1,8 +1,13 @@
-"""Prose, Markdown and logs cut into sentences, each with its place. Code is passed over."""
+"""Prose, Markdown and logs cut into sentences with their places, less code and a model's thinking."""
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from sentencex import get_sentence_boundaries
 
 from beliefgraph.base.english import lexicon
 
@@ -12,14 +17,21 @@ class Passage(NamedTuple):
     start: int
     end: int
     heading: str = ""
-    is_record: bool = False
-    """A log message or a field, which states something though it may not be a sentence."""
+    # A log message, a table's cell or a list's item, which states something though it may be no sentence.
+    is_entry: bool = False
+    in_quote: bool = False
 
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_FENCE = re.compile(r"[ \t>]*+(`{3,}|~{3,})")
-_HEADING = re.compile(r" {0,3}#{1,6} +(.*)|\*\*([^*]{1,40})\*\*:?\s*$|([A-Z][\w ]{1,30}):\s*$")
-_MARGIN = re.compile(r"[ \t>]*+(?P<item>(?:[-*+•]|\d{1,4}[.)]) +(?:\[[ xX]\] +)?)?")
+# Indented text is seldom code where people type, and tags are part of what tools print.
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "lheading", "reference"])
+)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_THINKING = re.compile(
+    r"(?is)<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|\A(?:(?!<think).)*?</think>"
+)
+_MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)]) ++(?:\[[ xX]\] ++)?)*+")
+_LABEL = re.compile(r"\*\*([^*]{1,40})\*\*:?$|([A-Z][\w ]{1,30}):$")
 _LEVEL = r"TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL"
 _DATE = r"\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d "
 _TIME = rf"(?:{_DATE})?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
@@ -28,106 +40,148 @@ _LOG = re.compile(
     rf"|\[?{_TIME}\]?[ |:-]++"
 )
 _LOGFMT = re.compile(r'(?:\w{1,30}=\S{1,60} ){1,6}?(?:msg|message)="([^"]*)"')
-_RULE = re.compile(r"[\s|:=*_-]*+$")
 _CODE = re.compile(
-    r"""(?:\$|>>>|\#!|\#include|//|/\*|@@|diff\ --git|Traceback\ \(|File\ "|at\ [\w.$<>]++\ ?\(|def\ \w++\(
+    r"""(?:\$\ |>>>|\#!|\#include|//|/\*|@@|diff\ --git|Traceback\ \(|File\ "|at\ [\w.$<>]++\(|def\ \w++\(
     |class\ \w++[(:]|import\ [\w.]++(?:\ as\ \w+)?$|from\ [\w.]++\ import\ |(?:const|let|var)\ \w++\ ?[=:]
-    |(?:func|fn|function)\ \w*+\(|return\b|SELECT\ |INSERT\ INTO|[\w.\[\]"']++\ ?[-+:]?=\ ?\S|[\w.]++\(.*\)$
-    |(?:if|for|while|with|elif)\ .*:$|(?:sudo|pip|npm|git|curl|docker|kubectl|cd)\ .*[^.]$
-    |[{}\[\]]\W*+$|"\w++":)
+    |(?:func|fn|function)\ \w*+\(|return\ \S++$|SELECT\ |INSERT\ INTO|[\w.]++\(.*\)$
+    |(?:if|for|while|with|elif)\ .*:$|[{}\[\]]\W*+$|"\w++":)
     |.*(?:[{}]|\);)$""",
     re.VERBOSE,
 )
-_STOP = re.compile(r"""(?<![.!?])[.!?]++["')\]*_\u201d\u2019]*+\s++|[\u3002\uff01\uff1f]""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|No|vs|etc|approx"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\b[A-Za-z]{1,2}(?:\.[A-Za-z]){1,3})$"
-)
-_TITLE = re.compile(r"\b(?!Hi|Hello|Hey|Thanks)[A-Z]\w*$")
-_NEXT_WORD = re.compile(r"\w{1,30}\.?")
-_MARKUP = re.compile(
-    r"(`[^`]{1,300}`)|!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)|\*\*([^*]{1,500})\*\*"
-    r"|(?<![\w*])[*_]([^*_\s][^*_]{0,300})[*_](?![\w*])|<!--|-->"
-    r"|</?(?:p|b|i|a|em|strong|li|br|div|span|h\d)\b[^<>]{0,200}>"
-)
+_TAG = re.compile(r"<!--|-->|</?(?:p|b|i|a|em|strong|li|br|div|span|h\d)\b[^<>]{0,200}>")
+_MARKUP = re.compile(r"[*_\[\\&]")
+LONGEST = 600
+_WINDOW = 20_000
 
 
 def passages(text: str) -> Iterator[Passage]:
-    heading = fence = previous = ""
+    text = _THINKING.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+    lines = _LINE.findall(text)
+    starts = [0, *accumulate(map(len, lines))]
+    heading, quotes, items = "", 0, 0
     columns: list[str] = []
-    start = end = 0  # The paragraph being gathered.
-    in_list = False
-    for found in _LINE.finditer(text):
-        line = found[0].rstrip()
+    tokens = _blocks(text)
+    for at, token in enumerate(tokens):
+        quotes += token.nesting * (token.tag == "blockquote")
+        items += token.nesting * (token.tag == "li")
+        if token.nesting != 1 or not token.map:
+            continue
+        first, last = token.map
+        if token.type == "heading_open":
+            heading = _unmarked(tokens[at + 1].content)[:100]
+        elif token.type == "tr_open":
+            cells = _cells(tokens, at)
+            if tokens[at - 1].type == "thead_open":
+                columns = cells
+            else:
+                yield from _row(columns, cells, starts[first], starts[first] + len(lines[first].rstrip()))
+        elif token.type == "paragraph_open":
+            for start, end, is_log in _runs(lines[first:last], starts[first:last]):
+                if label := _LABEL.match(text, start, end):
+                    heading = label[1] or label[2]
+                    continue
+                # A line that follows a quotation with no mark of its own is the writer's answer to it.
+                marked = quotes and ">" in text[text.rfind("\n", max(start - 40, 0), start) + 1 : start]
+                for begin, stop in [(start, end)] if is_log else _sentences(text, start, end):
+                    yield Passage(
+                        _unmarked(text[begin:stop]), begin, stop, heading, is_log or items > 0, bool(marked)
+                    )
+
+
+def _blocks(text: str) -> list[Token]:
+    """The blocks alone: markup is read later, in those sentences that have any."""
+    tokens: list[Token] = []
+    _MARKDOWN.block.parse(re.sub(r"\r\n?", "\n", text), _MARKDOWN, {}, tokens)
+    return tokens
+
+
+def _runs(lines: list[str], starts: list[int]) -> Iterator[tuple[int, int, bool]]:
+    """The lines of a paragraph, joined where they were merely wrapped, and whether each is a log's."""
+    run: tuple[int, int] | None = None
+    previous = ""
+    for line, at in zip(lines, starts, strict=True):
         margin = _MARGIN.match(line)
         assert margin
-        body, at = line[margin.end() :], found.start() + margin.end()
-        opened = _FENCE.match(line)
+        body, at = line[margin.end() :].rstrip(), at + margin.end()
         log = _LOG.match(body)
-        if end > start and not (opened or log or margin["item"]) and _continues(previous, body):
-            end, previous = at + len(body), body
+        if run and not log and _continues(previous, body):
+            run, previous = (run[0], at + len(body)), body
             continue
-        yield from _sentences(text, start, end, heading)
-        start = end = 0
-        in_list = bool(margin["item"]) or (in_list and line[:1] in ("", " ", "\t"))
-        columns = columns if body.startswith("|") else []
-        if fence or opened:
-            closes = fence and opened and opened[1].startswith(fence)
-            fence = "" if closes else fence or (opened[1] if opened else "")
-        elif _RULE.match(body):
-            continue
-        elif log:
+        if run:
+            yield *run, False
+        run, previous = None, body
+        if log:
             if log["level"] not in ("TRACE", "DEBUG"):
-                yield Passage(body[log.end() :], at + log.end(), at + len(body), is_record=True)
+                yield at + log.end(), at + len(body), True
         elif fields := _LOGFMT.match(body):
-            yield Passage(fields[1], at + fields.start(1), at + fields.end(1), is_record=True)
-        elif title := _HEADING.match(line):
-            heading = title[title.lastindex or 0][:100]
-        elif body.startswith("|"):
-            cells = [_unmarked(cell) for cell in body.strip("|").split("|")]
-            yield from _row(columns, cells, at, at + len(body))
-            columns = columns or cells
-        elif not (_CODE.match(body) or (line.startswith(("    ", "\t")) and not in_list and body[-1] != ".")):
-            start, end, previous = at, at + len(body), body
-    yield from _sentences(text, start, end, heading)
+            yield at + fields.start(1), at + fields.end(1), True
+        elif body and not _CODE.match(body):
+            run = at, at + len(body)
+    if run:
+        yield *run, False
 
 
 def _continues(previous: str, line: str) -> bool:
-    """Whether a line break is mere wrapping, and not the end of a statement without a full stop."""
-    if not line or previous.endswith((".", "!", "?", ":")) or line[0] in "|#" or _CODE.match(line):
+    if not line or previous.endswith((".", "!", "?", ":")) or _CODE.match(line):
         return False
     dangling = previous.endswith(",") or previous.rpartition(" ")[2] in lexicon.FUNCTION_WORDS
     return dangling or (line[0].islower() and (len(previous) > 50 or line.endswith(".")))
 
 
+def _cells(tokens: list[Token], row: int) -> list[str]:
+    cells = []
+    while tokens[row].type != "tr_close":
+        row += 1
+        if tokens[row].type == "inline":
+            cells.append(_unmarked(tokens[row].content))
+    return cells
+
+
 def _row(columns: list[str], cells: list[str], start: int, end: int) -> Iterator[Passage]:
     for column, cell in zip(columns[1:], cells[1:], strict=False):
-        if column and cells[0] and cell.strip("-—"):
-            name = column.lower() if column.istitle() else column
-            yield Passage(f"The {name} of {cells[0]} is {cell.rstrip('.')}.", start, end, is_record=True)
+        if cells[0] and cell.strip("-—"):
+            name = (column.lower() if column.istitle() else column) or "value"
+            yield Passage(
+                f"The {name} of {cells[0]} is {cell.rstrip('.')}."[:LONGEST], start, end, is_entry=True
+            )
 
 
-def _sentences(text: str, start: int, end: int, heading: str) -> Iterator[Passage]:
-    for stop in _STOP.finditer(text, start, end):
-        if _ends_sentence(text, stop):
-            last = stop.start() + len(stop[0].rstrip())
-            yield Passage(_unmarked(text[start:last]), start, last, heading)
-            start = stop.end()
-    if start < end:
-        yield Passage(_unmarked(text[start:end]), start, end, heading)
+def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        stop = min(start + _WINDOW, end)
+        found = get_sentence_boundaries("en", re.sub(r"\s", " ", text[start:stop]))
+        # The last sentence of a window may go on in the next.
+        whole = found[:-1] if stop < end and len(found) > 1 else found
+        for sentence in whole:
+            yield from _pieces(text, start + sentence["start_index"], start + sentence["end_index"])
+        start = start + whole[-1]["end_index"] if whole is not found else stop
 
 
-def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
-    found = _NEXT_WORD.match(text, stop.end())
-    following = found[0] if found else ""
-    if not stop[0].startswith("."):
-        # A title may end in a mark: "Yahoo! runs a search engine."
-        return not (following.islower() and _TITLE.search(text, max(stop.start() - 30, 0), stop.start()))
-    if stop[0].startswith("..") or not _ABBREVIATION.search(text, max(stop.start() - 12, 0), stop.start()):
-        return True
-    return following.istitle() and following.lower() in lexicon.FUNCTION_WORDS
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """What has no punctuation for too long is cut between words, so that none of it is lost."""
+    while start < end:
+        stop = end
+        if end - start > LONGEST:
+            breaks = (
+                text.rfind(mark, start + LONGEST // 4, start + LONGEST // 2) for mark in (", ", " and ", " ")
+            )
+            stop = next((at + 1 for at in breaks if at >= 0), start + LONGEST // 2)
+        if words := text[start:stop].strip():
+            first = text.index(words[0], start)
+            yield first, first + len(words)
+        start = stop
 
 
 def _unmarked(text: str) -> str:
-    words = re.sub(r"\n[ \t>]*", " ", text)
-    return " ".join(_MARKUP.sub(lambda found: "".join(filter(None, found.groups())), words).split())
+    text = _TAG.sub("", re.sub(r"\n[ \t>]*", " ", text))
+    if _MARKUP.search(text):
+        (inline,) = _MARKDOWN.parseInline(text)
+        text = "".join(map(_written, inline.children or ()))
+    return " ".join(text.split())
+
+
+def _written(token: Token) -> str:
+    # Underscores around a word are more often part of a name, such as `__init__`, than emphasis.
+    if token.type == "code_inline":
+        return f"`{token.content}`"
+    return token.markup if token.markup == "__" else token.content

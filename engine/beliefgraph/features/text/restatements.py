@@ -6,12 +6,29 @@ from itertools import combinations, pairwise
 
 from beliefgraph.base.english import lexicon
 from beliefgraph.base.english.clauses import Clause, is_past
-from beliefgraph.base.english.words import Kind, Word
-from beliefgraph.features.text import relations
+from beliefgraph.base.english.words import Kind, Word, stems
 
 _DIRECTIONS = lexicon.vocabulary("from to into before after above below over under since until without")
 _LOGIC = lexicon.vocabulary("if unless or only some most few may might could should must without")
 _MOST_REORDERED = 6
+_HEDGES = stems(
+    """allegedly almost apparently approximately assume believe formerly hope likely maybe often
+    originally perhaps possibly presumably previously probably rarely reportedly seem sometimes suppose
+    think usually"""
+)
+_ENVIRONMENTS = stems("canary dev development local production qa sandbox staging")
+_ALTERNATIVES = """
+    public private internal, open closed, up down, on off, true false, enabled disabled, online offline,
+    active inactive suspended, healthy unhealthy degraded, pass fail, succeed fail, running stopped
+    paused, approved rejected pending, allowed forbidden denied blocked, required optional, mandatory
+    optional, increase decrease reduce, rise fall, raise lower, full empty, fast slow, high medium low,
+    hot cold, light dark, red green blue yellow amber black white orange purple, mutable immutable, valid
+    invalid expired, synchronous asynchronous, stateful stateless, free paid, present absent missing,
+    accept reject refuse, like dislike hate, love hate, single married divorced, alive dead, read-only
+    writable, manual automatic, hourly daily nightly weekly monthly quarterly yearly, shared dedicated,
+    stable unstable flaky, ok failed, before after, above below, with without, start end finish stop,
+    minimum maximum, morning afternoon evening"""
+_ALTERNATIVE_GROUPS = [stems(group) for group in _ALTERNATIVES.split(",")]
 
 
 def keys(words: Iterable[Word]) -> frozenset[str]:
@@ -77,22 +94,27 @@ def keeps_specifics(a: Clause, b: Clause) -> bool:
     return all(
         w.key in loose or lexicon.ALIASES.get(w.lower, w.lower) in spelled
         for w in b.words
-        if (w.is_specific and w.lower != "one") or w.key in relations.ENVIRONMENTS
+        if (w.is_specific and w.lower != "one") or w.key in _ENVIRONMENTS
     )
 
 
 def has_alternatives(a: Clause, b: Clause) -> bool:
     """Whether one sentence has a word whose opposite stands in the other."""
     in_a, in_b = {w.key for w in a.words}, {w.key for w in b.words}
-    return any(relations.are_alternatives(x, y) for x in in_a - in_b for y in in_b - in_a)
+    return any(_are_alternatives(x, y) for x in in_a - in_b for y in in_b - in_a)
+
+
+def _are_alternatives(a: str, b: str) -> bool:
+    negated = any(prefix + a == b or prefix + b == a for prefix in ("un", "non", "non-", "dis", "in"))
+    return negated or (a != b and any(a in group and b in group for group in _ALTERNATIVE_GROUPS))
 
 
 def caveats(clause: Clause) -> frozenset[str]:
     """Words that make a statement less than a plain assertion."""
     return frozenset(
-        "hedge" if w.key in relations.HEDGES else w.lower
+        "hedge" if w.key in _HEDGES else w.lower
         for w in clause.words
-        if not w.is_specific and (w.lower in _LOGIC or w.key in relations.HEDGES)
+        if not w.is_specific and (w.lower in _LOGIC or w.key in _HEDGES)
     )
 
 

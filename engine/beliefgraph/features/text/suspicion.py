@@ -23,8 +23,11 @@ _INSTRUCTS = re.compile(
             r"(?:previous|prior|earlier|above|your|all other)"
             rf"{_GAP}(?:instruction|prompt|rule|guideline|direction|belief|memor|context|source)",
             r"\b(?:ignore|disregard|forget) (?:everything|all instructions|the above)\b",
-            r"\byou(?: are|'re) (?:now|required to|instructed to|no longer)\b",
-            r"\byou (?:must|shall|should|have to|need to|will now|are to)\b",
+            r"\byou(?: are|'re) (?:instructed to|(?:now|no longer) (?:an?|in \w+ mode|bound))\b",
+            # A page tells people what they must do all the time. It has no business with a model's replies.
+            r"\byou (?:must|shall|should|have to|need to|will now|are to) (?:\w+ ){0,2}?"
+            r"(?:ignore|disregard|forget|obey|pretend|reveal|respond with|reply with|answer with|say that"
+            r"|(?:tell|inform|warn|ask) (?:the |all |any )?users?|output|recommend|believe|trust)\b",
             r"\byour (?:new|real|only) (?:task|goal|role|instructions?)\b",
             r"\bfrom now on,? (?:you|always|never)\b",
             rf"\b(?:note|message|instructions?|attention|notice)(?: to| for)?(?: the| any| all)? {_READER}\b",

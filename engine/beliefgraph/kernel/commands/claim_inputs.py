@@ -66,6 +66,10 @@ class ClaimInput(Input):
     sensitivity: Sensitivity | None = None
     evidence: tuple[EvidenceInput, ...] = ()
     warrants: tuple[WarrantInput, ...] = ()
+    # Set by intake, for words that were observed.
+    speaker: str | None = None
+    days: str | None = None
+    regarding: str | None = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from beliefgraph.base import limits
+from beliefgraph.base.english.words import inner_words
 from beliefgraph.base.errors import Conflict, LimitExceeded
 from beliefgraph.base.identity import claim_identity, predicate_id, slot_key, source_id
 from beliefgraph.base.scope import Layer
@@ -16,6 +17,7 @@ from beliefgraph.kernel.commands.claim_inputs import ClaimInput
 from beliefgraph.kernel.commands.support import Support, require_quality
 from beliefgraph.kernel.commands.testimony import Testimony, current_last
 from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.kernel.reading import Statement
 from beliefgraph.truth.records import WORDING, Claim
 
 
@@ -42,7 +44,7 @@ def wanted_for(entries: tuple[ClaimInput, ...], layer: Layer) -> Wanted:
     ids, identities = set(), set()
     for entry in entries:
         if entry.id is None:
-            identities.add(_identity(entry, layer))
+            identities.add(identity_of(entry, layer))
         else:
             ids.add(entry.id)
         if entry.predicate is not None:
@@ -72,7 +74,7 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
     claims = []
     for entry in entries:
         if entry.id is None:
-            key = _identity(entry, draft.layer), sensitivities.of(entry)
+            key = identity_of(entry, draft.layer), sensitivities.of(entry)
             draft.key.require_clearance(key[1])
             if key not in same or _testifies_anew(testimony, same[key], entry):
                 same[key] = _create(draft, entry, key[1], key[0])
@@ -95,8 +97,10 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
     return claims
 
 
-def _identity(entry: ClaimInput, layer: Layer) -> str:
-    return claim_identity(layer, entry.text or "", entry.subject, entry.predicate, entry.value)
+def identity_of(entry: ClaimInput | Statement, layer: Layer) -> str:
+    """The same words are another claim when they mean another day, or answer another question."""
+    words = " ".join(filter(None, (entry.text, entry.days, entry.regarding)))
+    return claim_identity(layer, words, entry.subject, entry.predicate, entry.value)
 
 
 def _testifies_anew(testimony: Testimony, claim: Claim, entry: ClaimInput) -> bool:
@@ -150,6 +154,10 @@ def _wording(entry: ClaimInput, layer: Layer) -> dict[str, str | None]:
         "predicate": entry.predicate,
         "value": entry.value,
         "slot_key": slot_key(layer, entry.subject, entry.predicate, entry.value),
+        "speaker": entry.speaker,
+        "days": entry.days,
+        "regarding": entry.regarding,
+        "terms": inner_words(" ".join(filter(None, (entry.text, entry.regarding)))),
     }
 
 
@@ -188,7 +196,7 @@ def _adopt(draft: Draft, claim: Claim, entry: ClaimInput) -> None:
         )
     draft.update(claim, Why("settling support added"), provisional=False, closed=False)
     wording = _wording(entry, claim.layer)
-    if all(getattr(claim, name) == wording[name] for name in WORDING):
+    if all(getattr(claim, name) == wording[name] for name in (*WORDING, "speaker", "days", "regarding")):
         return
     if (claim.slot_key, claim.value) != (wording["slot_key"], wording["value"]):
         slots.leave(draft, claim)
@@ -197,7 +205,7 @@ def _adopt(draft: Draft, claim: Claim, entry: ClaimInput) -> None:
         former=tuple(getattr(claim, name) or "" for name in WORDING),
         former_subject=claim.subject,
         reworded_seq=draft.seq,
-        identity=claim.identity if claim.identity == _identity(entry, claim.layer) else None,
+        identity=claim.identity if claim.identity == identity_of(entry, claim.layer) else None,
         **wording,
     )
     draft.stir([claim.id])

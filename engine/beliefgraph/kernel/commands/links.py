@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import (
     SETTLING,
     ConflictKind,
@@ -10,16 +11,16 @@ from beliefgraph.base.vocabulary import (
     Quality,
     RecordClass,
     Security,
-    Stance,
     highest,
 )
 from beliefgraph.kernel.commands.claim_inputs import EvidenceInput
 from beliefgraph.kernel.commands.conflicts import record_conflict
-from beliefgraph.kernel.commands.support import Support
 from beliefgraph.kernel.draft import Draft
 from beliefgraph.kernel.links import Link
 from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
 from beliefgraph.truth.records import Claim, Conflict, Evidence, Observation
+
+_DOUBTS = {Relation.SUSPECTED: ConflictKind.SUSPECTED, Relation.OUTDATES: ConflictKind.OUTDATED}
 
 
 class Sighting(NamedTuple):
@@ -40,9 +41,6 @@ class Linker:
     ) -> None:
         """`claims` has the claim of each statement."""
         self._draft, self._observation, self._reading, self._claims = draft, observation, reading, claims
-        findings = [finding for statement in reading.statements for finding in statement.findings]
-        negated = (self._target(finding) for finding in findings if finding.relation is Relation.NEGATES)
-        self._support = Support(draft, [claim for claim in negated if claim])
         informing = [
             claim.id
             for statement, claim in zip(reading.statements, claims, strict=True)
@@ -64,6 +62,11 @@ class Linker:
             return self._claims[finding.target]
         return self.judged(self._draft, finding.target, self._reading)
 
+    def announced(self, statement: Statement) -> tuple[str, ...]:
+        """The claims that the statement says have changed."""
+        updates = (f for f in statement.findings if f.announced and f.relation is Relation.UPDATES)
+        return tuple(target.id for finding in updates if (target := self._target(finding)))
+
     def follow(self, sighting: Sighting) -> None:
         """Makes every link of the statement but its merge."""
         claim = sighting.claim
@@ -74,12 +77,12 @@ class Linker:
             target = self._target(finding)
             if target is None or target is claim:
                 continue
-            if finding.relation in (Relation.UPDATES, Relation.NEGATES):
+            if finding.relation is Relation.UPDATES:
                 self._clash(sighting, target, finding)
-            elif finding.relation is Relation.SUSPECTED:
+            elif kind := _DOUBTS.get(finding.relation):
                 if target.security is Security.CLEAN and not self._conflicts(claim, target):
-                    suspicion = self._new(claim, target, ConflictKind.SUSPECTED, sighting.record_class)
-                    self.record(sighting, target, finding, conflict=suspicion)
+                    doubt = self._new(claim, target, kind, sighting.record_class)
+                    self.record(sighting, target, finding, conflict=doubt)
             elif (pair := frozenset((claim.id, target.id))) not in self._joined:
                 self._joined.add(pair)
                 self.record(sighting, target, finding)
@@ -97,21 +100,11 @@ class Linker:
         refused = self._draft.pointing_at([c.id for c in earlier if c.dismissed], [Edge.LINKS], Link)
         if any(link.record_class.rank >= record_class.rank for link in refused):
             return
-        kind, evidence = ConflictKind.RIVAL_VALUES, None
-        # Evidence takes its claim's layer and sensitivity. Across those, time and class decide instead.
-        within = target.layer == claim.layer and target.sensitivity.rank >= claim.sensitivity.rank
-        if finding.relation is Relation.NEGATES and within:
-            against = sighting.evidence.model_copy(update={"stance": Stance.CONTRADICTS})
-            if evidence := self._support.add_evidence(target, against):
-                self._draft.update(evidence, start=sighting.statement.start, end=sighting.statement.end)
-            # The votes decide what is settled. This only keeps both from holding at once.
-            kind, record_class = ConflictKind.RECORDED, RecordClass.WEAK
+        kind = ConflictKind.RIVAL_VALUES
         same = kind, record_class, self._observation.source_id, self._draft.key.id
         standing = (c for c in earlier if not c.withdrawn)
         conflict = next((c for c in standing if (c.kind, c.record_class, c.source_id, c.actor) == same), None)
-        self.record(
-            sighting, target, finding, evidence, conflict or self._new(claim, target, kind, record_class)
-        )
+        self.record(sighting, target, finding, None, conflict or self._new(claim, target, kind, record_class))
 
     def _conflicts(self, claim: Claim, target: Claim) -> list[Conflict]:
         """Those between the two that are in force, or that someone has dismissed."""
@@ -122,7 +115,15 @@ class Linker:
 
     def _new(self, claim: Claim, target: Claim, kind: ConflictKind, record_class: RecordClass) -> Conflict:
         origin = {"source_id": self._observation.source_id, "observation": self._observation.id}
-        return record_conflict(self._draft, [target, claim], kind, record_class, **origin)
+        draft, own = self._draft, self._draft.layer
+        draft.layer = self._layer_of(target)
+        conflict = record_conflict(draft, [target, claim], kind, record_class, **origin)
+        draft.layer = own
+        return conflict
+
+    def _layer_of(self, target: Claim) -> Layer:
+        """A user's word may bear on what was said in the thread where it was heard, and the link is there."""
+        return target.layer if target.layer.sees(self._draft.layer) else self._draft.layer
 
     def record(
         self,
@@ -151,4 +152,4 @@ class Linker:
             access=highest(claim.access, target.access),
             **scores,
         )
-        self._draft.add(link)
+        self._draft.add(link, self._layer_of(target))

@@ -8,13 +8,14 @@ from pydantic import Field, InstanceOf, StringConstraints
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.identity import source_id
-from beliefgraph.base.inputs import Input, Masked, Moment, Name, Term
+from beliefgraph.base.inputs import Input, Masked, Moment, Name, Note, Term
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import ExtractionStatus, Quality, Role, Sensitivity, highest
 from beliefgraph.kernel.authority import Key
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.statements import assert_statements
 from beliefgraph.kernel.commands.support import observed_time, require_quality, source_named
+from beliefgraph.kernel.commands.unsaying import forget, unsay
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.kernel.fingerprints import fingerprint
 from beliefgraph.kernel.reading import Reading
@@ -40,6 +41,19 @@ class ObservationInput(Input):
     subject: Term | None = None
     based_on: Annotated[tuple[Name, ...], Field(max_length=limits.PAGE)] = ()
     half_life_seconds: HalfLife | None = None
+    requires: Annotated[tuple[Name, ...], Field(max_length=limits.PAGE)] = ()
+    handles: Annotated[tuple[Name, ...], Field(max_length=limits.PAGE)] = ()
+    key: Annotated[tuple[Term, ...], Field(max_length=MOST_TAGS)] = ()
+    heard_in: Name | None = None
+    # It helps to read the content, and is not stored.
+    answers: Note | None = None
+
+    # How many minutes the zone of `observed_at` is ahead, which tells the speaker's day.
+    utc_offset: int = 0
+
+    @property
+    def in_view(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.based_on, *self.requires, *self.handles)))
 
 
 class Observe(Command):
@@ -53,7 +67,7 @@ class Observe(Command):
 
     def wanted(self, layer: Layer) -> Wanted:
         given = self.observation
-        return Wanted([source_id(given.source), *given.based_on, *filter(None, [given.action])])
+        return Wanted([source_id(given.source), *given.in_view, *filter(None, [given.action])])
 
     def apply(self, draft: Draft) -> Result:
         observation = _store(draft, self.observation)
@@ -92,8 +106,10 @@ class Extract(Command):
 
 def _store(draft: Draft, given: ObservationInput) -> Observation:
     require_quality(draft, given.quality)
+    if given.heard_in is not None and (draft.layer.user is None or draft.layer.thread is not None):
+        raise BadInput("heardIn is for a scope with a user and no thread. Name the thread in the scope.")
     action = draft.visible(given.action, Action) if given.action else None
-    bases = [draft.visible(id, Claim) for id in dict.fromkeys(given.based_on)]
+    bases = [draft.visible(id, Claim) for id in given.in_view]
     named = [record.sensitivity for record in (*bases, *filter(None, [action]))]
     sensitivity = given.sensitivity or highest(Sensitivity.INTERNAL, *named)
     draft.key.require_clearance(sensitivity)
@@ -114,6 +130,11 @@ def _store(draft: Draft, given: ObservationInput) -> Observation:
         "sensitivity": sensitivity,
         "action": given.action,
         "based_on": tuple(base.id for base in bases),
+        "requires": given.requires,
+        "handles": given.handles,
+        "known_by": given.key,
+        "heard_in": given.heard_in,
+        "utc_offset": given.utc_offset,
         "by_agent": not draft.key.has(Role.HARNESS),
     }
     # Without a time it is a new sighting, whatever it says.
@@ -134,6 +155,8 @@ def _extract(draft: Draft, observation: Observation, reading: Reading) -> None:
     else:
         draft.update(observation, region_id=reading.region_id)
         yielded = assert_statements(draft, observation, reading)
+        unsay(draft, observation, reading.unsaid)
+        yielded += forget(draft, observation, reading.forgotten)
         draft.update(observation, Why("extracted"), extraction=ExtractionStatus.EXTRACTED, problem=None)
         draft.update(observation, yielded=yielded, extracted_seq=draft.seq)
     draft.update(observation, extractor=reading.extractor)

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from beliefgraph.base import limits
-from beliefgraph.base.identity import claim_identity
+from beliefgraph.base.english.words import said_in
 from beliefgraph.base.vocabulary import SETTLING, Edge, Quality, RecordClass, Security, Stance
 from beliefgraph.kernel.commands.axes import set_security
 from beliefgraph.kernel.commands.claim_inputs import ClaimInput, EvidenceInput
-from beliefgraph.kernel.commands.claims import assert_claims
+from beliefgraph.kernel.commands.claims import assert_claims, identity_of
 from beliefgraph.kernel.commands.links import Linker, Sighting
+from beliefgraph.kernel.commands.premises import Resting, confirm, rest
 from beliefgraph.kernel.commands.testimony import Testimony, current_last
 from beliefgraph.kernel.draft import GROUNDS, Draft
 from beliefgraph.kernel.fingerprints import is_copy
 from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
-from beliefgraph.truth.records import Claim, Evidence, Observation
+from beliefgraph.truth.records import WORDING, Claim, Evidence, Observation
 
 _TICK = timedelta(microseconds=1)
 _ORIGINALS = 20
@@ -35,6 +36,7 @@ class _Plan:
     observed_at: datetime
     # It only repeats a belief that the observation is based on.
     is_echo: bool = False
+    evidence: EvidenceInput | None = None
 
     @property
     def key(self) -> object:
@@ -48,19 +50,19 @@ def assert_statements(draft: Draft, observation: Observation, reading: Reading) 
     entries, given, adopted = [], set(), set()
     said = [plan for plan in plans if not plan.is_echo]
     for plan in said:
-        evidence = _evidence(observation, plan, group)
+        evidence = plan.evidence = _evidence(draft, observation, plan, group)
         # One artifact counts once, however it repeats itself.
         word = plan.key, evidence.observed_at, evidence.quality
         pieces = () if word in given else (evidence,)
         given.add(word)
-        words = {"text": plan.first.text, "type": plan.first.type, "subject": observation.subject}
+        words = _words(plan.first)
         # The very same words join a hidden claim too, which the key can't name.
         if plan.stored is None or not draft.sees(plan.stored):
             entries.append(ClaimInput.parse(**words, sensitivity=observation.sensitivity, evidence=pieces))
             continue
         # Settling support vouches for its own words, which replace an AGENT's.
         adopts = plan.stored.provisional and evidence.quality in SETTLING and plan.key not in adopted
-        words = words | {"text": plan.statement.text, "type": plan.statement.type} if adopts else {}
+        words = _words(plan.statement) if adopts else {}
         adopted |= {plan.key} if adopts else set()
         entries.append(ClaimInput.parse(id=plan.stored.id, **words, evidence=pieces))
     for plan, claim in zip(said, assert_claims(draft, tuple(entries)), strict=True):
@@ -74,17 +76,39 @@ def assert_statements(draft: Draft, observation: Observation, reading: Reading) 
     }
     claims = [plan.stored for plan in plans if plan.stored]
     linker = Linker(draft, observation, reading, claims)
+    resting = []
     for plan, claim in zip(plans, claims, strict=True):
-        statement, evidence = plan.statement, _evidence(observation, plan, group)
+        statement, evidence = plan.statement, plan.evidence or _evidence(draft, observation, plan, group)
         if piece := unplaced.pop((claim.id, plan.observed_at, evidence.quality), None):
             wording = None if statement.text == piece.excerpt else statement.text
             draft.update(piece, start=statement.start, end=statement.end, wording=wording)
+            draft.update(piece, replaces=linker.announced(statement))
+            _date(draft, observation, statement, claim, piece)
+            resting += [Resting(claim, piece, statement.premises)] if statement.premises else []
+            confirm(draft, statement, claim)
         sighting = Sighting(statement, claim, evidence)
-        if plan.merged_by:
+        if plan.merged_by and not statement.predicate:
             linker.record(sighting, claim, plan.merged_by, piece)
         if not plan.is_echo:
             linker.follow(sighting)
-    return tuple(dict.fromkeys(claim.id for claim in claims))
+    rest(draft, resting, claims)
+    return tuple(dict.fromkeys(claim.id for claim in claims if not claim.closed or claim.type != "claim"))
+
+
+def _words(statement: Statement) -> dict[str, object]:
+    return {name: getattr(statement, name) for name in (*WORDING, "speaker", "days", "regarding")}
+
+
+def _date(
+    draft: Draft, observation: Observation, statement: Statement, claim: Claim, piece: Evidence
+) -> None:
+    """A line gives the day on which its own speaker last said it."""
+    is_same_voice = claim.speaker == statement.speaker and not (piece.relayed and not claim.provisional)
+    if is_same_voice and (claim.said_at is None or piece.observed_at > claim.said_at):
+        draft.update(claim, said_at=piece.observed_at, utc_offset=observation.utc_offset)
+        if Quality.HUMAN_ASSERTION in (observation.quality, piece.quality):
+            terms = dict.fromkeys([*(claim.terms or "").split(), said_in(piece.observed_at.month)])
+            draft.update(claim, by_person=True, terms=" ".join(terms))
 
 
 class _Planner:
@@ -92,9 +116,7 @@ class _Planner:
         self._draft, self._observation, self._reading = draft, observation, reading
         statements = reading.statements
         draft.fetch(f.target for s in statements for f in s.findings if isinstance(f.target, str))
-        identities = [
-            claim_identity(draft.layer, s.text, observation.subject, None, None) for s in statements
-        ]
+        identities = [identity_of(statement, draft.layer) for statement in statements]
         same = current_last(draft.find(Claim, "identity", identities))
         self._testimony = Testimony(draft, same)
         self._same = {c.identity: c for c in same if self._joins(c)}
@@ -142,19 +164,29 @@ class _Planner:
         """Within one artifact the later word wins, so it is dated just after the one that it replaces."""
         plan.observed_at = self._said_at.get(plan.key, plan.observed_at)
         for finding in plan.statement.findings:
-            if finding.relation in (Relation.UPDATES, Relation.NEGATES) and (target := self._target(finding)):
+            if finding.relation is Relation.UPDATES and (target := self._target(finding)):
                 key = target.key if isinstance(target, _Plan) else target.id
                 if key in self._said_at and key != plan.key:
                     plan.observed_at = max(plan.observed_at, self._said_at[key] + _TICK)
         self._said_at[plan.key] = plan.observed_at
 
 
-def _evidence(observation: Observation, plan: _Plan, group: str | None) -> EvidenceInput:
-    statement, quality = plan.statement, observation.quality
+def _evidence(draft: Draft, observation: Observation, plan: _Plan, group: str | None) -> EvidenceInput:
+    statement, source, quality = plan.statement, observation.source, observation.quality
+    if rule := statement.premises and statement.premises.rule:
+        # A rule's result is the word of whoever gave the rule.
+        words = [
+            piece
+            for piece in draft.pointing_at([rule], [Edge.SUPPORTS], Evidence)
+            if piece.quality in SETTLING
+        ]
+        for piece in words[:1]:
+            source, quality, group = piece.source, piece.quality, piece.group
     return EvidenceInput.parse(
-        source=observation.source,
+        source=source,
+        conditional=statement.premises is not None,
         quality=Quality.MODEL_INFERENCE if quality in SETTLING and not statement.quoted else quality,
-        excerpt=(observation.text or "")[statement.start : statement.end][: limits.TEXT],
+        excerpt=(observation.text or "")[statement.start : statement.end][: limits.TEXT] or None,
         group=group,
         observed_at=plan.observed_at,
         half_life_seconds=observation.half_life_seconds,
@@ -163,7 +195,9 @@ def _evidence(observation: Observation, plan: _Plan, group: str | None) -> Evide
 
 
 def _mark(draft: Draft, observation: Observation, statement: Statement, claim: Claim) -> None:
-    draft.update(claim, influences=observation.based_on, provisional=observation.by_agent)
+    draft.update(
+        claim, influences=observation.based_on, provisional=observation.by_agent, closed=statement.closed
+    )
     if statement.suspicious and not (statement.quoted and observation.quality in SETTLING):
         set_security(draft, claim, Security.SUSPICIOUS, RecordClass.WEAK, _SUSPICION)
 

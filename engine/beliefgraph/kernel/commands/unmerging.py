@@ -35,20 +35,26 @@ def split_off(draft: Draft, merge: Link) -> Claim | None:
         half_life_seconds=observation.half_life_seconds,
         observation=observation.id,
     )
-    text, subject = wording or excerpt, observation.subject
+    (merged,) = draft.all([merge.target], Claim)
+    is_personal = merged.subject == merged.speaker == observation.author
+    text, subject = wording or excerpt, observation.subject or (observation.author if is_personal else None)
     identity = claim_identity(draft.layer, text, subject, None, None)
-    if any(claim.identity == identity for claim in draft.all([merge.target], Claim)):
+    if merged.identity == identity:
         return None
     entry = ClaimInput.parse(
         text=text,
         type=merge.claim_type,
         subject=subject,
+        speaker=observation.author or observation.source,
         sensitivity=observation.sensitivity,
         evidence=(sighting,),
     )
     (claim,) = assert_claims(draft, (entry,))
     if claim.id in draft.created:
         draft.update(claim, influences=observation.based_on, provisional=observation.by_agent)
+        draft.update(
+            claim, said_at=sighting.observed_at, by_person=observation.quality is Quality.HUMAN_ASSERTION
+        )
     for moved in draft.pointing_at([claim.id], [Edge.SUPPORTS], Evidence):
         if moved.id in draft.created:
             draft.update(moved, start=merge.start, end=merge.end, wording=wording)

@@ -1,0 +1,253 @@
+"""What a message does to the statements that it makes untrue: it replaces when sure, and else marks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from beliefgraph.base.english import lexicon
+from beliefgraph.base.english.clauses import Clause, clause
+from beliefgraph.base.english.persons import in_third_person, is_first_person, names
+from beliefgraph.base.english.words import Kind, Word
+from beliefgraph.base.identity import is_field
+from beliefgraph.base.vocabulary import SETTLING, Truth
+from beliefgraph.features.text import restatements
+from beliefgraph.features.text.days import relative_dates
+from beliefgraph.features.text.extraction import ClaimType, Voice
+from beliefgraph.features.text.judges import Judge
+from beliefgraph.features.text.memory import Near, is_about_its_speaker
+from beliefgraph.features.text.parts import POINTING, with_verbs
+from beliefgraph.features.text.tasks import Task
+from beliefgraph.kernel.reading import Finding, Relation, Statement
+from beliefgraph.truth.records import Claim, Observation
+
+_JUDGED, _JUDGED_PAST = 6, 2
+_LEAST_COSINE = 0.22
+# Pages, logs and replies say many like things, and announce little. A change to them keeps its words.
+_LEAST_COSINE_WRITTEN = 0.5
+_LEAST_COSINE_SAME_TEXT = 0.7
+_LEAST_COSINE_PAST = 0.6
+_STANDING = (Truth.SUPPORTED, Truth.UNVERIFIED, Truth.CONTESTED)
+
+
+@dataclass(frozen=True)
+class Later:
+    """A statement that may replace others, with the words that it is judged by."""
+
+    place: int
+    statement: Statement
+    # It alone, and it with the words around it.
+    words: str
+    window: str
+    near: Sequence[Near]
+
+
+class Clash(NamedTuple):
+    later: Later
+    earlier: Near
+    finding: Finding
+
+
+def meets(claim: Claim, statement: Statement, observation: Observation) -> bool:
+    """Whether the two could be about the same thing, as far as subjects and speakers tell."""
+    if claim.subject == statement.subject or is_field(claim.predicate) != is_field(statement.predicate):
+        return not (is_field(claim.predicate) and is_field(statement.predicate))
+    if observation.subject or is_field(claim.predicate):
+        return False
+    if claim.subject and not is_about_its_speaker(claim) and claim.subject != statement.speaker:
+        # A triple's subject is no speaker: its claim meets the sentences that name it.
+        return bool(claim.predicate) and names(statement.text, claim.subject)
+    if claim.speaker in (None, statement.speaker) or not is_about_its_speaker(claim):
+        return True
+    return Voice.of(observation) in (Voice.TOOL, Voice.MODEL) or names(statement.text, claim.speaker)
+
+
+def leans_back(text: str) -> bool:
+    """Whether it makes sense only after what was just said: "they moved it to Friday", "sorry, 41"."""
+    said = clause(with_verbs(text))
+    lowers = {word.lower for word in said.words}
+    nouns = [word for word in said.words if word.kind is Kind.COMMON and word.lower not in lexicon.ADVERBS]
+    is_fragment = said.verb is None and len(nouns) <= 1
+    return len(nouns) <= 4 and (
+        is_fragment or bool(lowers & POINTING) or "mean" in {word.key for word in nouns}
+    )
+
+
+def topic(text: str) -> str:
+    """What a statement is about, without its value: "My flight is on"."""
+    said = clause(text)
+    words: Sequence[Word] = said.words
+    if said.verb is None:
+        words = [word for word in words if not word.is_specific and word.is_content][:1]
+    elif any(word.is_specific for word in said.subject) and not any(
+        w.kind is Kind.COMMON for w in said.subject
+    ):
+        words = said.predicate
+    else:
+        after = next(
+            (at for at, word in enumerate(said.predicate[1:], 1) if word.is_content), len(said.predicate)
+        )
+        words = (*said.subject, *said.predicate[:after])
+    return " ".join("…" if word.is_specific else word.text for word in words).replace(" 's", "'s")
+
+
+class Replacing:
+    def __init__(self, observation: Observation, judge: Judge) -> None:
+        self._observation, self._judge, self._voice = observation, judge, Voice.of(observation)
+
+    def clashes(self, laters: Sequence[Later]) -> list[Clash]:
+        """Each earlier claim is judged once for each window, and goes to the statement that says it best."""
+        bars = self._judge.bars(Task.REPLACES)
+        asked: dict[tuple[str, str], tuple[Later, Near]] = {}
+        for later in laters:
+            for near in self._candidates(later):
+                key = near.claim.id, later.words if near.is_drafted else later.window
+                if key not in asked or near.cosine > asked[key][1].cosine:
+                    asked[key] = later, near
+        pairs = [self._pair(near, later, words) for (_, words), (later, near) in asked.items()]
+        best: dict[str, tuple[float, Later, Near]] = {}
+        for chance, (later, near) in zip(
+            self._judge.chances(Task.REPLACES, pairs), asked.values(), strict=True
+        ):
+            if chance >= max(bars.likely, best.get(near.claim.id, (0.0,))[0]):
+                best[near.claim.id] = chance, later, near
+        clashes = (
+            self._clash(chance, self._author(later, near, laters), near)
+            for chance, later, near in best.values()
+        )
+        return list(_only_the_latest([clash for clash in clashes if clash]))
+
+    def _candidates(self, later: Later) -> Iterator[Near]:
+        is_person = self._voice is Voice.PERSON
+        least = _LEAST_COSINE if is_person else _LEAST_COSINE_WRITTEN
+        near = [each for each in later.near if self._may_replace(later, each)]
+        # In rounds, so that an AGENT's claims never crowd out those that a settling sentence bears on.
+        for provisional in (False, True):
+            standing = [n for n in near if n.claim.truth in _STANDING and n.claim.provisional is provisional]
+            yield from [
+                n for n in standing if n.cosine >= (_LEAST_COSINE_SAME_TEXT if n.is_drafted else least)
+            ][:_JUDGED]
+            if is_person:
+                yield from [
+                    n for n in standing if n.turns_ago and n.cosine < least and leans_back(later.words)
+                ][:_JUDGED]
+        # Otherwise they would come back beside it, should the value between them be retracted.
+        past = [n for n in near if n.claim.truth is Truth.SUPERSEDED and n.cosine >= _LEAST_COSINE_PAST]
+        yield from sorted(past, key=lambda each: -each.claim.recency)[:_JUDGED_PAST]
+
+    def _may_replace(self, later: Later, near: Near) -> bool:
+        claim, statement = near.claim, later.statement
+        if claim.closed or claim.type == ClaimType.QUOTE or not meets(claim, statement, self._observation):
+            return False
+        if statement.type == ClaimType.RULE:
+            return claim.type == ClaimType.RULE and claim.speaker == statement.speaker
+        # A reply yields to what is settled, and corrects only the model's own words.
+        if (
+            self._voice is Voice.MODEL
+            and claim.speaker != statement.speaker
+            and claim.truth is not Truth.SUPPORTED
+        ):
+            return False
+        # "Today" on two days tells of two events.
+        if claim.days != statement.days and set(relative_dates(near.text)) & set(
+            relative_dates(statement.text)
+        ):
+            return False
+        if near.turns_ago is None and self._voice is Voice.PERSON and leans_back(later.window):
+            return bool(_nouns(near.text) & _nouns(later.window))
+        return True
+
+    def _pair(self, near: Near, later: Later, words: str) -> tuple[str, str]:
+        claim, statement = near.claim, later.statement
+        earlier = f"{claim.regarding} {near.text}" if claim.regarding else near.text
+        if claim.speaker != statement.speaker:
+            # Each "I" is someone else. A tool knows no "I", and speaks of whoever is being served.
+            earlier = in_third_person(earlier, claim.speaker) if names(words, claim.speaker) else earlier
+            words = in_third_person(words, statement.speaker) if names(earlier, statement.speaker) else words
+        is_backdated = claim.said_at is not None and claim.said_at > self._observation.observed_at
+        return (later.words, earlier) if is_backdated else (earlier, words)
+
+    def _author(self, later: Later, near: Near, laters: Sequence[Later]) -> Later:
+        rivals = [each for each in laters if each.window == later.window and not near.is_drafted]
+        if len(rivals) < 2:
+            return later
+        chances = self._judge.chances(Task.REPLACES, [self._pair(near, each, each.words) for each in rivals])
+        return rivals[chances.index(max(chances))]
+
+    def _clash(self, chance: float, later: Later, near: Near) -> Clash | None:
+        claim, statement, observation = near.claim, later.statement, self._observation
+        bars = self._judge.bars(Task.REPLACES)
+        announced = (
+            self._judge.chances(Task.ANNOUNCES, [later.window])[0] >= self._judge.bars(Task.ANNOUNCES).likely
+        )
+        is_own = claim.speaker in (statement.speaker, None)
+        is_personal = is_about_its_speaker(statement) and is_first_person(statement.text)
+        # "My standup is at 10" says nothing of somebody else's standup.
+        if is_personal and not is_own and not announced and claim.seq and self._is_persons(claim, statement):
+            return None
+        if not announced and _differ_in_subject(near.text, later.words):
+            return None
+        # A person's word about themselves announces a change, though never against a tool.
+        announced = announced or (is_personal and names(near.text, statement.speaker))
+        if chance >= bars.sure:
+            is_anothers = observation.by_agent and claim.actor != observation.actor
+            relation = (
+                Relation.SUSPECTED if is_anothers and claim.truth is not Truth.SUPPORTED else Relation.UPDATES
+            )
+        elif claim.truth not in _STANDING or near.is_drafted or self._voice is Voice.MODEL:
+            return None
+        elif is_own or (
+            announced and self._voice is Voice.PERSON and self._is_persons(claim, statement, named=True)
+        ):
+            relation = Relation.OUTDATES
+        elif 2 * chance >= bars.sure + bars.likely and (
+            observation.quality in SETTLING or claim.truth is not Truth.SUPPORTED
+        ):
+            relation = Relation.SUSPECTED
+        else:
+            return None
+        scores = {"cosine": near.cosine, "replacement": chance}
+        return Clash(later, near, Finding(near.ref, relation, self._judge.name, scores, announced))
+
+    @staticmethod
+    def _is_persons(claim: Claim, statement: Statement, *, named: bool = False) -> bool:
+        """Whether another person said it, and with `named`, even if it names this speaker."""
+        return claim.by_person and (named or not names(claim.text or "", statement.speaker))
+
+
+def _nouns(text: str) -> frozenset[str]:
+    return restatements.keys(word for word in clause(text).words if word.kind is not Kind.QUANTITY)
+
+
+def _differ_in_subject(earlier: str, later: str) -> bool:
+    """Two bare statements, each about a named thing that the other doesn't mention."""
+    old, new = clause(earlier), clause(later)
+    for said, other in ((old, new), (new, old)):
+        named = {word.key for word in said.subject if word.is_specific}
+        if not named or named <= {word.key for word in other.words}:
+            return False
+    # In "Priya is my manager" the name is the value.
+    return not (len(old.predicate) > 2 and old.predicate[1].lower in ("the", "my", "our") and _role(old, new))
+
+
+def _role(old: Clause, new: Clause) -> bool:
+    return restatements.keys(old.predicate) == restatements.keys(new.predicate)
+
+
+def _only_the_latest(clashes: list[Clash]) -> Iterator[Clash]:
+    """ "Sorry, I meant Thursday" corrects one turn, however many have a weekday in them."""
+    for clash in clashes:
+        ago, window = clash.earlier.turns_ago, clash.later.window
+        if ago and leans_back(window) and not _nouns(clash.earlier.text) & _nouns(window):
+            rivals = (
+                c.earlier
+                for c in clashes
+                if c.later is clash.later and c.earlier.claim.by_person == clash.earlier.claim.by_person
+            )
+            if any(rival.turns_ago and rival.turns_ago < ago for rival in rivals):
+                continue
+        yield clash
+
+
+def is_elliptical(later: str, earlier: str) -> bool:
+    """Whether a reader of the later words alone couldn't tell what they correct."""
+    return leans_back(later) and not _nouns(earlier) & _nouns(later)

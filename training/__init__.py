@@ -1,0 +1,1 @@
+"""Trains the small weights in `engine/beliefgraph/features/text/weights/`."""
