@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cache
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,6 +14,8 @@ from beliefgraph.features.transcripts.logs.events import first_problem
 from beliefgraph.features.transcripts.logs.rules import CheckKind
 from beliefgraph.features.transcripts.logs.verdicts import Outcome, RunResult
 from beliefgraph.features.transcripts.records import BeliefType
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +152,16 @@ class State:
             return _adapter().validate_json(text)
         except ValidationError as error:
             raise BadInput(f"This is not a stored transcript state: {first_problem(error)}.") from None
+
+
+def remember(memory: dict[str, _Value], key: str, value: _Value, limit: int = 50) -> list[str]:
+    """Stores a value as the newest, and returns the keys that made room for it."""
+    memory.pop(key, None)
+    memory[key] = value
+    dropped = list(memory)[:-limit]
+    for old in dropped:
+        del memory[old]
+    return dropped
 
 
 @cache

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from dataclasses import replace
-from typing import TypeVar
 
 from beliefgraph.features.transcripts.logs.changes import (
     follow_checkouts,
@@ -21,13 +20,14 @@ from beliefgraph.features.transcripts.logs.coverage import (
     repays,
     unchecked,
 )
-from beliefgraph.features.transcripts.logs.events import DISK, UNNAMED_FILES, Event, brief, fingerprint
+from beliefgraph.features.transcripts.logs.events import DISK, UNNAMED_FILES, Event, brief
+from beliefgraph.features.transcripts.logs.failures import Failures
 from beliefgraph.features.transcripts.logs.jobs import follow_job
 from beliefgraph.features.transcripts.logs.operations import Operation, operations
 from beliefgraph.features.transcripts.logs.output import Lines, joined
 from beliefgraph.features.transcripts.logs.rules import CheckKind
 from beliefgraph.features.transcripts.logs.shell import absolute
-from beliefgraph.features.transcripts.logs.state import Check, Failure, Run
+from beliefgraph.features.transcripts.logs.state import Check, Run, remember
 from beliefgraph.features.transcripts.logs.tally import Tally
 from beliefgraph.features.transcripts.logs.validation import named
 from beliefgraph.features.transcripts.logs.verdicts import Outcome, RunReader, RunResult, exit_code
@@ -47,11 +47,8 @@ from beliefgraph.features.transcripts.logs.workspace import (
 from beliefgraph.features.transcripts.logs.writes import Write
 from beliefgraph.features.transcripts.records import BeliefType, CallStatus, EventRegion
 
-REPEATS = 3
 _REMEMBERED = 50
-_VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|/(?:tmp|var)/\S+|(?<![A-Za-z_\d])[\d.]+")
 _TROUBLED_WRITE = re.compile(r"(?m)^(sed|cp|mv|rm|patch|tee|error|fatal|apply_patch)\b.{0,30}: ")
-_Value = TypeVar("_Value")
 
 
 class Work:
@@ -59,7 +56,7 @@ class Work:
 
     def __init__(self, tally: Tally) -> None:
         self._tally, self._state, self._rules = tally, tally.state, tally.rules
-        self._event = tally.event
+        self._event, self._failures = tally.event, Failures(tally)
         self.touched = False
         self.failed = tally.event.status is CallStatus.ERROR and not tally.event.command
         self.parts: list[Operation] = []
@@ -153,7 +150,7 @@ class Work:
             if kind := check_kind(part, state, self._rules):
                 kinds[index] = kind
             for write in (write for write in part.writes if not write.removes):
-                _remember(state.written, write.path, write.rewrites)
+                remember(state.written, write.path, write.rewrites)
         return dict(list(kinds.items())[-_REMEMBERED:])
 
     def _crashed_script(self, parts: tuple[Operation, ...], result: Event) -> dict[int, CheckKind]:
@@ -268,7 +265,7 @@ class Work:
             self.touched |= name in state.untried
             state.untried = [each for each in state.untried if each != name]
         elif path != UNNAMED_FILES:
-            _remember(state.written, path, write.rewrites)
+            remember(state.written, path, write.rewrites)
         if outcome is Effect.SCRATCH and state.revision:
             state.untried = [*(each for each in state.untried[-9:] if each != name), name]
             state.checks = [check for check in state.checks if name not in check.shown]
@@ -294,7 +291,7 @@ class Work:
             return
         if outcome is Outcome.VOID and rules.output.never_started.match(check.verdict.evidence):
             self.failed = True
-            self._count(check)
+            self._failures.count(check)
         self.touched = True
         self._tally.excerpt = f"{check.shown}: {check.verdict.evidence or outcome.lower()}"
         if outcome is Outcome.PASSED:
@@ -311,9 +308,9 @@ class Work:
         rest = sorted(rest, key=lambda each: each.verdict.outcome is not Outcome.PASSED)[-_REMEMBERED:]
         state.checks = _telling(rest if outcome is Outcome.VOID else [*rest, check])
         if outcome is Outcome.FAILED:
-            self._failed(check)
+            self._failures.failed(check)
         elif outcome is Outcome.PASSED:
-            self._passed(check)
+            self._failures.passed(check)
 
     def _is_foreign(self, check: Check) -> bool:
         """A run in a checkout without changes, as for a baseline. A scratch folder may be trying ours."""
@@ -324,64 +321,9 @@ class Work:
             return False
         return all(elsewhere(check, path, state, rules) for path in state.changed)
 
-    def _failed(self, check: Check) -> None:
-        self._state.issue = check
-        self._tally.end("fix")
-        text = f"`{check.shown}` fails: {check.verdict.evidence}"
-        self._tally.hold("issue", BeliefType.ISSUE_UNDER_DIAGNOSIS, text)
-        self._count(check)
-
-    def _passed(self, check: Check) -> None:
-        state = self._state
-
-        def answered(earlier: Check) -> bool:
-            # After a fix, agents often run the failing test by another name.
-            is_open = earlier in state.checks or earlier in state.owed or earlier.rule[:5] == "call "
-            reworded = not is_open and (
-                earlier.kind == check.kind or repays(check, earlier, state, self._rules)
-            )
-            return reworded or settles(check, earlier, self._rules)
-
-        if state.issue and answered(state.issue):
-            state.issue = None
-            self._tally.end("issue", "fix")
-        self._forget(
-            [
-                slot
-                for slot, failure in state.failures.items()
-                if settles(check, failure.check, self._rules)
-                or (failure.count >= REPEATS and answered(failure.check))
-            ]
-        )
-
     def _attempt(self, program: str, shown: str, failed: bool) -> None:
-        """Counts the failures of an edit or a command that is no check."""
         self.failed |= failed
-        rule = f"call {program[:100]}"
-        if not failed:
-            self._forget([slot for slot, each in self._state.failures.items() if each.check.rule == rule])
-            return
-        signs = self._rules.output
-        line = Lines(self._event.text).first(signs.never_started, signs.suspicious) or ""
-        evidence = brief(line if len(line) > 10 else self._event.text, 140).split("`")[0].strip()
-        self._count(Check(rule, "script", (), "", shown, RunResult(Outcome.FAILED, evidence or shown)))
-
-    def _count(self, check: Check) -> None:
-        failures, evidence = self._state.failures, check.verdict.evidence
-        subject = check.shown if check.rule.startswith("call ") or evidence.startswith("exit code") else ""
-        slot = "failure:" + fingerprint(subject, _VARYING.sub("#", evidence))
-        failure = (
-            Failure(failures[slot].check, failures[slot].count + 1) if slot in failures else Failure(check, 1)
-        )
-        self._tally.end(*_remember(failures, slot, failure, 12))
-        if failure.count >= REPEATS:
-            text = f"`{failure.check.shown}` keeps failing the same way: {failure.check.verdict.evidence}"
-            self._tally.hold(slot, BeliefType.FAILURE_SIGNATURE_ACTIVE, text)
-
-    def _forget(self, slots: list[str]) -> None:
-        for slot in slots:
-            del self._state.failures[slot]
-        self._tally.end(*slots)
+        self._failures.attempt(program, shown, failed)
 
     def _follow(self, run: Run, result: Event, checks: list[Operation]) -> None:
         """Remembers a command that a later poll or a look at its log may settle."""
@@ -398,7 +340,7 @@ class Work:
             return
         dropped: list[str] = []
         if running and result.process:
-            dropped += _remember(
+            dropped += remember(
                 runs, result.process, replace(run, output=joined("", result.text, self._rules)), 10
             )
             if checks:
@@ -408,7 +350,7 @@ class Work:
             logs = [*result.paths, *(path for part in checks for path in part.command.outputs)]
             finished = not running and not any(part.command.background for part in checks)
             for log in filter(self._rules.files.log.search, logs):
-                dropped += _remember(runs, log, replace(run, output="", finished=finished), 10)
+                dropped += remember(runs, log, replace(run, output="", finished=finished), 10)
         self._tally.end(*(f"running:{key}" for key in dropped))
 
 
@@ -416,13 +358,3 @@ def _telling(checks: list[Check]) -> list[Check]:
     """A run that showed neither a result nor a hint of failure yields to a test, or its like, that passed."""
     passed = {check.kind for check in checks if check.verdict.outcome is Outcome.PASSED}
     return [c for c in checks if c.verdict != RunResult(Outcome.UNCLEAR) or not passed & {"test", c.kind}]
-
-
-def _remember(memory: dict[str, _Value], key: str, value: _Value, limit: int = _REMEMBERED) -> list[str]:
-    """Stores a value as the newest, and returns the keys that made room for it."""
-    memory.pop(key, None)
-    memory[key] = value
-    dropped = list(memory)[:-limit]
-    for old in dropped:
-        del memory[old]
-    return dropped
