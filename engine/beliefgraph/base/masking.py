@@ -151,6 +151,9 @@ def _mask_lines(text: str, present: Set[str]) -> str:
     for cues, hide in _STEPS:
         for at in {at for cue in cues if cue in present for at, line in enumerate(lowered) if cue in line}:
             lines[at] = hide(lines[at])
+    for at in range(1, len(lines)):
+        if span := told_secrets.told_below(lines[at - 1], lines[at]):
+            lines[at] = lines[at][: span[0]] + MASK + lines[at][span[1] :]
     return "\n".join(lines)
 
 

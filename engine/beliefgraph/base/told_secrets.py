@@ -19,7 +19,7 @@ _OF_WHAT = r"(?: (?:for|to|on|of|at|in)(?: (?!(?:and|but|which|that|so|because)\
 _FILLER = r"(?:,? (?:now|still|just|actually|currently|simply|literally|always|also|probably|back))*"
 _CHANGED = r"(?:(?:re)?set|changed|updated|rotated)"
 _COPULA = re.compile(
-    rf"(?i){_OF_WHAT}(?: (?:I|we|you) (?:use|used|set|chose|got))?"
+    rf"(?i)(?: (?:I|we|you) (?:use|used|set|chose|got))?{_OF_WHAT}(?:[,.:] it(?=.s ))?"
     rf"(?:(?:(?: is| was| (?:has|have) been| got)?{_FILLER} {_CHANGED} (?:to|as|from)"
     rf"|['\u2019]s| is| was| are| (?:will|should|would|must) be){_FILLER}(?: ?:| -)?|:) +"
 )
@@ -40,7 +40,10 @@ _MEASURE = re.compile(
     r"(?i) (?:char|digit|letter|word|symbol|bit|byte|second|minute|hour|day|week|month|year|time)"
     r"(?:acter)?s?\b| (?:hash|encrypt|encod)ed\b"
 )
-_NO_SECRET = re.compile(r"\[MASKED\]|[$<{(*•]|\w+://|~?/\w+/|0x|[\w.+-]+@[\w-]+\.\w{2,}$|\d{4}-\d\d-\d\d")
+_NO_SECRET = re.compile(
+    r"\[MASKED\]|[$<{(*•]|\w+://|~?/\w+/|0x|[\w.+-]+@[\w-]+\.\w{2,}$|\d{4}-\d\d-\d\d"
+    r"|v?\d+\.\d+\.\d|[\w.-]+\.(?:ya?ml|json|toml|env|txt|conf|ini|pem|py|js|sh|md)$"
+)
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019-][^\W\d_]+)*")
 
 
@@ -70,7 +73,19 @@ _DESCRIBING = _set(
     "stronger weaker different important sufficient current present absent okay ok rubbish garbage awful "
     "numeric alphanumeric plain plaintext clear key case today tomorrow yesterday daily reused used"
 )
-_ENDING = re.compile(r"\w{3}(?:ed|ing|[ai]ble|ive|ous|[aoi]nal|[ct]i[ac]l|ical|ary|ory|less|ful|ly)$")
+_ENDING = re.compile(
+    r"(?:\w[aeiouy]|[aeiouy]\w)\w*(?:ed|ing|[ai]ble|ive|ous|[aoi]nal|[ct]i[ac]l|ical|ary|ory|less|ful|ly)$"
+)
+
+
+def told_below(above: str, line: str) -> Span | None:
+    """A secret on a line of its own, after one that ends in "the password is:"."""
+    value = line.strip()
+    if " " in value or not _is_opaque(value):
+        return None
+    lead = above.rstrip() + " "
+    found = lead.endswith((": ", " is ")) and (len(lead), len(lead) + len(value)) in told(lead + value)
+    return (line.index(value), line.index(value) + len(value)) if found else None
 
 
 def told(line: str) -> Iterator[Span]:
@@ -81,7 +96,7 @@ def told(line: str) -> Iterator[Span]:
             span = _value(line, link.end(), kind, sure=not _OBJECT.search(before[-60:]))
         elif _CHANGES.search(before[-80:]) and (link := _BECOMES.match(line, noun.end())):
             span = _value(line, link.end(), kind, sure=True, changing=True)
-        elif named := kind != "digits" and _NAMED_AFTER.search(before):
+        elif named := kind != "digits" and _ends(line, noun.end()) and _NAMED_AFTER.search(before):
             value, start = named["value"], noun.start() - len(before) + named.start()
             span = (start, start + len(value)) if _is_opaque(value) and '"' not in value else None
         else:
@@ -120,6 +135,12 @@ def _value(line: str, at: int, kind: str, *, sure: bool, changing: bool = False)
     return _words(line, start, changing)
 
 
+def _ends(line: str, at: int) -> bool:
+    """Whether the noun ends its phrase, as it doesn't in "password manager"."""
+    word = _WORD.match(line, at + 1) if line.startswith(" ", at) else None
+    return word is None or word[0].lower() in _CLOSED
+
+
 def _is_opaque(value: str) -> bool:
     """Lower-case letters mixed with digits, symbols or capitals, as in no word and few reference numbers."""
     core = value.rstrip("!")
@@ -129,7 +150,7 @@ def _is_opaque(value: str) -> bool:
 
 def _describes(word: str) -> bool:
     last = word.lower().rpartition("-")[2]
-    return last in _DESCRIBING or bool(_ENDING.search(last))
+    return last in _DESCRIBING or bool(_ENDING.search(last[-30:]))
 
 
 def _words(line: str, start: int, changing: bool) -> Span | None:

@@ -23,6 +23,8 @@ WORD = "zanzibar"
 # Stands for each hidden id, and is sent as it is while there is none.
 UNSEEN = "unseen-id"
 GENERATED = re.compile(r"[a-z]+_[0-9a-f]{20}\b|revision_\d+_\d+|\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
+# A report says in prose at which commit it was made.
+REPORTED_AT = re.compile(r"\d{4}.?-\d\d.?-\d\d[ T][\d:]+ ?\w* .{0,2}\(commit \d+.{0,2}\)|\b[0-9a-f]{64}\b")
 OBSERVABLE = re.compile(r"(?i)(seq|cursor)$|^head$")
 NETWORK = json.dumps({"nodes": {"imported": {"text": "An imported premise", "truth_value": "IN"}}})
 # These act on records that only a model's doubt or failure makes, so here they reach their refusal alone.
@@ -165,6 +167,7 @@ class World:
         arguments = json.loads(json.dumps(probe.arguments).replace(UNSEEN, hidden_id))
         text = api.post(probe.document, **arguments).text.replace(hidden_id, UNSEEN)
         text = GENERATED.sub(lambda found: found[0] if found[0] in self.known else "<new>", text)
+        text = REPORTED_AT.sub("<now>", text)
         reply = json.loads(
             text, object_hook=lambda d: {k: v for k, v in d.items() if not OBSERVABLE.search(k)}
         )
