@@ -4,6 +4,8 @@ WITH n WHERE n.seq <= $seq AND n.recordType IN $types
   AND ($prefix IS NULL OR n.name STARTS WITH $prefix)
   AND ($source IS NULL OR n.sourceId = $source OR EXISTS {
     (n)<-[:SUPPORTS|CONTRADICTS]-(piece:Evidence) WHERE piece.sourceId = $source AND piece.seq <= $seq })
+  AND ($author IS NULL OR EXISTS {
+    (n)<-[:SUPPORTS|CONTRADICTS|WARRANTS]-(word) WHERE word.author = $author AND word.seq <= $seq })
   AND {{shown n}}
 {{state}}
 WITH n, s WHERE all(name IN keys($state) WHERE coalesce(s[name], $blank[name]) IN $state[name])

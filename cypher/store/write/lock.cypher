@@ -14,7 +14,7 @@ CALL () {
 CALL () {
   // A restored file can give a receipt any request.
   UNWIND $requests AS request MATCH (receipt:Receipt {request: request}) WHERE receipt.namespace = $namespace
-  RETURN collect(receipt {.seq, .input, .beliefs, .record, .echoes, changed: receipt:Commit}) AS receipts
+  RETURN collect(receipt {.seq, .input, .beliefs, .record, .echoes, .actions, changed: receipt:Commit}) AS receipts
 }
 OPTIONAL MATCH (format:Format {product: 'beliefgraph'})
 RETURN {{record namespace}} AS head, {{key_valid}} AS valid, named + same + {{crossings_live}} AS records,

@@ -1,10 +1,13 @@
 """Decisions, actions, outcomes and tools in the schema."""
 
+import json
 from datetime import datetime
 
 import strawberry
+from strawberry.scalars import JSON
 
 from beliefgraph.api.beliefs import Belief, pointing
+from beliefgraph.api.disputes import Dispute, open_under
 from beliefgraph.api.explanations import Explanation
 from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.api.nodes import Node
@@ -19,6 +22,7 @@ from beliefgraph.base.vocabulary import (
     Truth,
     Verdict,
 )
+from beliefgraph.kernel.authority import CLOCK
 from beliefgraph.truth import records
 from beliefgraph.views import effects, verdicts
 from beliefgraph.views.explain import Explainer
@@ -72,6 +76,10 @@ class Decision(Node):
 
         return rows.once("slices", load)[self.record.id]
 
+    @resolver("The open disputes that its beliefs are in, or rest on.")
+    def disputes(self) -> list[Dispute]:
+        return open_under(self)
+
     @resolver("The actions that carry it out.")
     def actions(self, first: First = 100, after: After = None) -> Page["Action"]:
         find = pointing(records.Action, Edge.EXECUTES)
@@ -90,6 +98,14 @@ class Effect(Row):
     @resolver("The claim, as it stands at the moment being read.")
     def belief(self) -> Belief:
         return self.parts("belief", Belief, lambda effect: [effect.claim])[0]
+
+
+@strawberry.type(description="Why an action will never start.")
+class Rejection:
+    missed_deadline: bool = described("Its deadline passed, and nobody rejected it.")
+    by: str | None = described("The id of the key that rejected it.")
+    at: datetime = described("When.")
+    reason: str | None = described("The reason that was given.")
 
 
 @strawberry.type(description="Something that an agent means to do, or did, because of a decision.")
@@ -111,7 +127,28 @@ class Action(Node):
     started_at: datetime | None = described("When it started.")
     result: OutcomeResult | None = described("How it ended.")
 
-    @resolver("The grounds of the verdict. They name the beliefs, and root causes.")
+    @resolver("What the tool is to be called with. Null if none were given, or they were erased.")
+    def arguments(self) -> JSON | None:
+        return None if self.record.arguments is None else JSON(json.loads(self.record.arguments))
+
+    @resolver("The open disputes that it rests on now. They hold it, unless it is REVERSIBLE or approved.")
+    def disputes(self) -> list[Dispute]:
+        return open_under(self)
+
+    @resolver("If it is REJECTED: by whom and why, or that its deadline passed.")
+    def rejection(self) -> Rejection | None:
+        rows = self.rows
+        found = rows.once("rejections", lambda: verdicts.rejections(rows.reader, rows.records))
+        if (revision := found.get(self.record.id)) is None:
+            return None
+        by = None if revision.actor == CLOCK.id else revision.actor
+        return Rejection(by=by, at=revision.recorded_at, reason=revision.note, missed_deadline=by is None)
+
+    @resolver("The commit at which this was read. Pass it to approveAction as seenSeq.")
+    def seen_seq(self) -> int:
+        return self.rows.reader.snapshot.number
+
+    @resolver("Every ground, with those that decide the verdict first. They name beliefs, sides and causes.")
     def reasons(self) -> list[str]:
         rows = self.rows
         return rows.once("reasons", lambda: verdicts.reasons(rows.reader, rows.records))[self.record.id]

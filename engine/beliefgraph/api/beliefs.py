@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
+from beliefgraph.api.disputes import Dispute, Ruling, Side, open_under, rulings_on, sides_of
 from beliefgraph.api.fields import Row, about, described, resolver
 from beliefgraph.api.nodes import Node
 from beliefgraph.api.paging import After, Children, First, Page, Window, nested
@@ -25,9 +26,10 @@ from beliefgraph.base.vocabulary import (
 )
 from beliefgraph.kernel import links, warrant_document
 from beliefgraph.truth import records, votes
-from beliefgraph.truth.program import value_in
 from beliefgraph.truth.standing import least_entrenched
-from beliefgraph.views.grounds import Validity
+from beliefgraph.truth.values import value_in
+from beliefgraph.views.disputes import doubted_from_below
+from beliefgraph.views.grounds import Validity, members_of
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
 
@@ -91,14 +93,15 @@ def _rivals(reader: Reader, ids: Collection[str]) -> Children:
         ]
         for id, found in reader.snapshot.pointing_at(ids, (Edge.INVOLVES,)).items()
     }
-    claims = reader.snapshot.get(
-        (m for found in slots.values() for slot in found for m in slot.members), records.Claim
+    members = members_of(
+        reader.snapshot, {slot.id: slot for found in slots.values() for slot in found}.values()
     )
+    claims = reader.snapshot.get((m for found in members.values() for m in found), records.Claim)
     rivals = {
         id: [
             m
             for slot in found
-            for m in slot.members
+            for m in members[slot.id]
             if m in claims and value_in(slot, claims[m]) != value_in(slot, claims[id])
         ]
         for id, found in slots.items()
@@ -152,7 +155,17 @@ class Belief(Node):
     confidence: float = described("From 0 to 1, by its independent evidence. It never changes truth.")
     evidence_count: int = described("How many independent groups have evidence for it that counts.")
     calibrated: bool = described("Whether the confidence rests on trust that was measured against outcomes.")
-    disputed: bool = described("It holds, and evidence against it, an open conflict or a flag challenges it.")
+
+    @resolver("It holds, and is flagged, is a side of an open dispute, or has no support that avoids one.")
+    def disputed(self) -> bool:
+        rows = self.rows
+        return self.record.disputed or self.record.id in rows.once(
+            "doubted", lambda: doubted_from_below(rows.reader, rows.records, rows.reader.sight.layers or ())
+        )
+
+    @resolver("The open disputes that it is a side of, or that its support passes through.")
+    def disputes(self) -> list[Dispute]:
+        return open_under(self)
 
     @resolver("All evidence on both sides, oldest first, whether or not it still counts.")
     def evidence(self, first: First = 100, after: After = None) -> Page["Evidence"]:
@@ -232,6 +245,8 @@ class Evidence(Node):
     excerpt: str | None = described("The words or output that show it.")
     start: int | None = described("Where the excerpt starts in the observation, in Unicode code points.")
     end: int | None = described("Where it ends, exclusive.")
+    author: str | None = described("The agent that answers for it.")
+    replaces: list[strawberry.ID] = described("The claims that it announces a change from.")
     group: str = described("Sources in one group count once.")
     observed_at: datetime = described("When it was so in the world.")
     half_life_seconds: float | None = described("It is STALE after one half-life and EXPIRED after two.")
@@ -262,6 +277,7 @@ class Warrant(Node):
     record: strawberry.Private[records.Warrant]
 
     quality: Quality = described("Who made the inference, or the quality of the evidence cited.")
+    author: str | None = described("The agent that answers for it.")
     label: str | None = described("The rule or argument, in words.")
     method: str | None = described("How intake found its premises: given, cited, stated or inferred.")
     last_resort: bool = described("It leaves out unsure premises. What it alone holds up may be outdated.")
@@ -307,12 +323,31 @@ class Conflict(Node):
     record: strawberry.Private[records.Conflict]
 
     kind: ConflictKind = described("Why the claims are in dispute.")
-    open: bool = described("Nothing has decided it, or something newer challenges what did.")
+    open: bool = described("It is a dispute: one side has a word that nothing has answered.")
+    author: str | None = described("The agent that recorded it, if an AGENT key did.")
     withdrawn: bool = described("Whether it is no longer in force.")
     description: str | None = described("What its author said of it. Null for one that the engine found.")
 
     def _members(self) -> list[Belief]:
-        return self.related("members", Belief, records.Claim, lambda conflict: conflict.members)
+        members = self.rows.once("all", lambda: members_of(self.rows.reader.snapshot, self.rows.records))
+        found = self.related("members", Belief, records.Claim, lambda conflict: members[conflict.id])
+        is_slot = isinstance(self.record, records.Slot)
+        return sorted(found, key=lambda belief: belief.record.position) if is_slot else found
+
+    @resolver(
+        "While it is open, the members at issue, with the evidence for each. Those that hold come first."
+    )
+    def sides(self) -> list[Side]:
+        return sides_of(self, self.record)
+
+    @resolver("With `conflicts(about:)`, the beliefs that lead from what was asked about down to it.")
+    def path(self) -> list[Belief]:
+        paths: dict[str, tuple[str, ...]] = self.rows.once("paths", dict)
+        return self.related("path", Belief, records.Claim, lambda conflict: paths.get(conflict.id, ()))
+
+    @resolver("Who has ruled on it and why, oldest first.")
+    def rulings(self) -> list[Ruling]:
+        return rulings_on(self)
 
     @resolver("Its members.")
     def beliefs(self) -> list[Belief]:
@@ -332,8 +367,7 @@ class Conflict(Node):
 
     @resolver("The least entrenched member, by truth, confidence, evidence and then age.")
     def suggested_loser(self) -> Belief | None:
-        members = {
-            belief.record.id: belief for belief in self._members() if belief.record.id in self.record.bound
-        }
+        sides = self.related("at issue", Belief, records.Claim, lambda conflict: conflict.at_issue)
+        members = {belief.record.id: belief for belief in sides if belief.record.id in self.record.bound}
         loser = least_entrenched([belief.record for belief in members.values()])
         return members[loser.id] if loser else None

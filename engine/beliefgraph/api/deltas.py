@@ -10,18 +10,16 @@ from beliefgraph.api import notices
 from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Info, Row, RowT, about, described, resolver
-from beliefgraph.api.nodes import Source
 from beliefgraph.api.observations import Observation
 from beliefgraph.api.paging import After, First, Page, Window, page_of
 from beliefgraph.api.subgraphs import GraphNode
 from beliefgraph.base.errors import NotFound
-from beliefgraph.base.vocabulary import HOLDING, Edge, Truth
+from beliefgraph.base.vocabulary import HOLDING, Truth
+from beliefgraph.kernel import previews
 from beliefgraph.kernel.authority import Sight
-from beliefgraph.kernel.consequences import BEGUN
 from beliefgraph.store.locked import UNLIMITED
 from beliefgraph.store.writer import Receipt
 from beliefgraph.truth import records
-from beliefgraph.views.copies import copies_of
 from beliefgraph.views.reader import Reader
 
 
@@ -148,21 +146,30 @@ class Delta:
     def undermined(self, first: First = 100, after: After = None) -> Page[Decision]:
         return self.written.page(self.written.undermined, Decision, Window.of(first, after))
 
-    @resolver("The actions of those decisions that had already started.")
-    def actions_taken(self, first: First = 100, after: After = None) -> Page[Action]:
-        reader = self.written.reader
-        found = reader.snapshot.pointing_at(self.written.undermined, (Edge.EXECUTES,))
-        actions = reader.shown(action for group in found.values() for action in group)
-        ids = [
-            action.id for action in actions if isinstance(action, records.Action) and action.status in BEGUN
-        ]
-        return self.written.page(ids, Action, Window.of(first, after))
+    def _actions(self, fate: str, window: Window) -> Page[Action]:
+        written = self.written
+        ids = list(written.reader.get(previews.actions_in(written.receipt.result, fate), records.Action))
+        return written.page(ids, Action, window)
 
-    @resolver("After a write on a source, those that copy it. A recall takes what they copied.")
-    def copies(self) -> list[Source]:
-        reader, id = self.written.reader, self.written.receipt.result.record
-        is_source = id is not None and reader.snapshot.get([id], records.Source)
-        return Source.wrap(reader, copies_of(reader, id)) if id and is_source else []
+    @resolver("The started actions whose decision or precondition rested on what this write took away.")
+    def actions_taken(self, first: First = 100, after: After = None) -> Page[Action]:
+        return self._actions(previews.TAKEN, Window.of(first, after))
+
+    @resolver("The waiting actions that are now denied.")
+    def actions_denied(self, first: First = 100, after: After = None) -> Page[Action]:
+        return self._actions(previews.DENIED, Window.of(first, after))
+
+    @resolver("The waiting actions that are now held, and weren't.")
+    def actions_held(self, first: First = 100, after: After = None) -> Page[Action]:
+        return self._actions(previews.HELD, Window.of(first, after))
+
+    @resolver("The waiting actions that may now start, such as approved ones that were denied meanwhile.")
+    def actions_armed(self, first: First = 100, after: After = None) -> Page[Action]:
+        return self._actions(previews.ARMED, Window.of(first, after))
+
+    @resolver("Of a dry run: pass it as expectedPreview, to confirm while others go on writing.")
+    def preview(self) -> str | None:
+        return self.written.receipt.preview
 
     @resolver("After an erasure, what is left that may repeat the words. `erase` takes its ids.")
     def echoes(self, first: First = 100, after: After = None) -> Page[GraphNode]:

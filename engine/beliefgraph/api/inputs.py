@@ -79,6 +79,9 @@ class WriteOptions:
         "A repeat by the same API key returns the first result. With other input it is a CONFLICT."
     )
     expected_seq: int | None = optional("CONFLICT if anyone but the clock has written since this commit.")
+    expected_preview: str | None = optional(
+        "A dry run's `preview`. CONFLICT only if what that showed has changed."
+    )
 
 
 @strawberry.input(description="One sighting for or against a claim.")
@@ -91,6 +94,9 @@ class EvidenceInput:
     observed_at: datetime | None = optional("When it was so in the world, with a zone. Defaults to now.")
     half_life_seconds: float | None = optional("It is STALE after one half-life and EXPIRED after two.")
     warrant: JSON | None = optional("A `warrant-v0.1` document, which gives the time and the half-life.")
+    replaces: list[strawberry.ID] = many(
+        "The claims that it announces a change from, which is then no dispute."
+    )
 
 
 @strawberry.input(
@@ -131,6 +137,7 @@ class SliceInput:
     subjects: list[str] | None = optional("The slice's subjects.")
     speaker: str | None = optional("The slice's speaker.")
     cite: bool = described("Whether its lines had handles.", default=False)
+    about: strawberry.ID | None = optional("What the slice was about.")
     seq: int | None = optional("The slice's seq. Defaults to the latest commit.")
 
 
@@ -150,6 +157,7 @@ class ActionInput:
     id: strawberry.ID | None = optional("A repeat with the same id and content returns the first action.")
     intent: str = described("What it will do.")
     tool: str | None = optional("The tool that does it.")
+    arguments: JSON | None = optional("What the tool will be called with. An approval is for these alone.")
     decision: strawberry.ID = described("The decision that it carries out.")
     reversibility: Reversibility = described("The tool's declared reversibility applies if it is stricter.")
     blast_radius: BlastRadius | None = optional("How far its effects reach.")
@@ -169,6 +177,8 @@ class BeliefFilter:
         "Search text, taken literally. The list is then ranked, the best match first."
     )
     source: str | None = optional("Has evidence from this source, on either side.")
+    author: str | None = optional("Has evidence or a warrant that this agent answers for.")
+    disputed: bool | None = optional("Whether it is disputed in its own layer.")
     freshness: list[Freshness] | None = optional("Any of these.")
     security: list[Security] | None = optional("Any of these.")
     retrieval: list[Retrieval] | None = optional("Any of these.")

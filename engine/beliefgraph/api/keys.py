@@ -30,6 +30,7 @@ class Key:
     namespaces: list[str] = described("Where it works. `*` is every namespace.")
     agent: str | None = described("The agent that it is pinned to.")
     user: str | None = described("The user that it is pinned to.")
+    shares: bool = described("Though it is pinned, it may write weak records to the space.")
     clearance: Sensitivity = described("The most sensitive records that it sees.")
     created_at: datetime | None = described("When it was made. `me` leaves it null.")
     revoked_at: datetime | None = described("When it stopped working.")
@@ -75,10 +76,13 @@ class KeyMutations:
         user: Annotated[
             str | None, about("It then works only in that user's layers, and reads the wider ones.")
         ] = None,
+        shares: Annotated[
+            bool, about("Let a pinned AGENT key write to the space too, under its agent's name.")
+        ] = False,
     ) -> ApiKey:
         new = _NewKey.parse(name=name, namespaces=namespaces, agent=agent, user=user)
         key = authority.Key(
-            Keys.new_id(new.name), new.name, role, new.namespaces, new.agent, clearance, new.user
+            Keys.new_id(new.name), new.name, role, new.namespaces, new.agent, clearance, new.user, shares
         )
         stored, secret = create_key(info.context, key)
         return ApiKey(**vars(Key.of(stored)), secret=secret)

@@ -6,6 +6,7 @@ import strawberry
 
 from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.base import scope
+from beliefgraph.base.identity import EVERY_SOURCE
 from beliefgraph.base.vocabulary import Sensitivity
 from beliefgraph.truth import records
 from beliefgraph.views import copies
@@ -56,6 +57,11 @@ class Source(Row):
             return dict(zip(known, Source.wrap(rows.reader, known.values()), strict=True))
 
         return rows.once("originals", load).get(self.record.copy_of or "")
+
+    @resolver("The sources whose word gives way to its own. `*` is all others.")
+    def outranks(self) -> list[str]:
+        others = self.related("outranks", Source, records.Source, lambda source: source.outranks)
+        return [*(id for id in self.record.outranks if id == EVERY_SOURCE), *(other.name for other in others)]
 
     @resolver("A source belongs to the whole namespace.")
     def scope(self) -> Layer:

@@ -112,6 +112,7 @@ class WriteOptions(Input):
     dry_run: bool = False
     idempotency_key: Name | None = None
     expected_seq: Seq | None = None
+    expected_preview: Name | None = None
 
 
 class AsOf(Input):

@@ -1,6 +1,6 @@
 """Who may create, list and revoke keys."""
 
-from beliefgraph.base.errors import Forbidden, NotFound
+from beliefgraph.base.errors import BadInput, Forbidden, NotFound
 from beliefgraph.base.vocabulary import Role
 from beliefgraph.engine.session import Session
 from beliefgraph.kernel.authority import Key
@@ -9,6 +9,8 @@ from beliefgraph.store.keys import StoredKey
 
 def create_key(session: Session, key: Key) -> tuple[StoredKey, str]:
     _require_owner(session)
+    if key.shares and (key.role is not Role.AGENT or key.agent is None or key.user is not None):
+        raise BadInput("`shares` is for an AGENT key that is pinned to an agent, and to no user.")
     if not session.key.covers(key):
         raise Forbidden("A key can't hand out more than it has: namespaces, agent, user or clearance.")
     return session.engine.keys.create(key)

@@ -20,6 +20,8 @@ class Key:
     agent: str | None = None
     clearance: Sensitivity = Sensitivity.SECRET
     user: str | None = None
+    # Though it is pinned to an agent, it may write weak records to the space.
+    shares: bool = False
 
     @property
     def pinned(self) -> bool:
@@ -67,7 +69,8 @@ class Key:
 
     def require_write(self, namespace: str, layer: Layer) -> None:
         self.require_read(namespace, layer)
-        self.require_layer(layer)
+        if not (self.shares and layer == SPACE):
+            self.require_layer(layer)
 
     def require_layer(self, layer: Layer) -> None:
         if self.agent is not None and layer.agent != self.agent:
@@ -88,6 +91,7 @@ class Key:
             and self.clearance.rank >= other.clearance.rank
             and self.agent in (None, other.agent)
             and self.user in (None, other.user)
+            and not (other.shares and self.pinned)
             and all(self.enters(namespace) for namespace in other.namespaces)
         )
 

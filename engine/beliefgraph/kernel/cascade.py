@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from beliefgraph.base.vocabulary import ConflictKind, Edge, Truth
-from beliefgraph.kernel import consequences, histories, pairs, rulings, sightings, surroundings
+from beliefgraph.kernel import announcements, consequences, histories, pairs, rulings, sightings, surroundings
 from beliefgraph.kernel.draft import GROUNDS, Draft, Why
 from beliefgraph.truth import axes
 from beliefgraph.truth.network import Network, named_by
@@ -14,6 +14,7 @@ from beliefgraph.truth.standing import Evaluation, evaluate, stored_standing
 
 def cascade(draft: Draft, limit: int | None) -> None:
     """Recomputes the stirred and the new records, and their cone of dependants."""
+    announcements.review(draft)
     rulings.set_repeats_aside(draft)
     sightings.review(draft)
     while True:
@@ -41,7 +42,8 @@ def cascade(draft: Draft, limit: int | None) -> None:
 def _reach(draft: Draft, limit: int | None) -> tuple[list[Record], Evaluation, set[str]]:
     """The records that the draft affects, how they now stand, and the conflicts that were resumed."""
     seeds = [id for id in draft.stirred if id not in draft.created]
-    if (cone := _without_cone(draft, seeds)) is not None:
+    # A recall has to find the actions taken, though nothing may change.
+    if limit is not None and (cone := _without_cone(draft, seeds)) is not None:
         reached = _evaluate(draft, cone)
         evaluation = reached[1]
         if not any(seed in evaluation.splits or _changes(draft, evaluation, seed) for seed in seeds):

@@ -38,6 +38,7 @@ class Selection(Generic[R]):
     ids: Collection[str] | None = None
     source: str | None = None
     prefix: str | None = None
+    author: str | None = None
 
     @property
     def conditions(self) -> dict[str, list[Any]]:
@@ -108,6 +109,7 @@ class Catalogue:
             "blank": {to_camel(name): state[name] for name in conditions if name in state},
             "source": None if selection.source is None else source_id(selection.source),
             "prefix": selection.prefix,
+            "author": selection.author,
         }
         if selection.ids is not None:
             named = {"values": list(set(selection.ids)), "access": self._sight.named}
@@ -157,7 +159,7 @@ class Catalogue:
         With `phrases`, a claim must contain one of them, and the words only rank.
         """
         where = {**selection.where, "id": selection.ids}
-        _, parameters = self._plan(Selection(Claim, where, (), selection.source))
+        _, parameters = self._plan(Selection(Claim, where, (), selection.source, author=selection.author))
         keys, queries = self._layer_keys, []
         for text in texts:
             # In lower case, AND, OR and NOT are plain words.

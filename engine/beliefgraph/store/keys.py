@@ -50,6 +50,7 @@ def _decode(properties: Mapping[str, Any]) -> StoredKey:
         agent=properties.get("agent"),
         user=properties.get("user"),
         clearance=Sensitivity(properties["clearance"]),
+        shares=properties.get("shares", False),
     )
     revoked_at = properties.get("revokedAt")
     return StoredKey(

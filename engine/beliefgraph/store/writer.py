@@ -11,7 +11,7 @@ from beliefgraph.base.errors import Conflict
 from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.inputs import Scope, WriteOptions
 from beliefgraph.base.word_caches import forget_words
-from beliefgraph.kernel import chain
+from beliefgraph.kernel import chain, previews
 from beliefgraph.kernel.authority import CLOCK, Key
 from beliefgraph.kernel.authors import wanted_with
 from beliefgraph.kernel.cascade import cascade
@@ -42,6 +42,8 @@ class Receipt:
     changed: bool
     result: Result
     snapshot: Snapshot
+    # Of a dry run or a confirmation: see `previews`.
+    preview: str | None = None
 
 
 class Writer:
@@ -137,7 +139,10 @@ class _Write:
                 raise Conflict(
                     "This idempotencyKey was used with other input. Use a new key for a new request."
                 )
-            result = Result(tuple(stored["beliefs"] or ()), stored["record"], tuple(stored["echoes"] or ()))
+            beliefs, echoes, actions = (
+                tuple(stored[part] or ()) for part in ("beliefs", "echoes", "actions")
+            )
+            result = Result(beliefs, stored["record"], echoes, actions)
             snapshot = Snapshot(self._writer.database, self._namespace, stored["seq"])
             return Receipt(stored["seq"], stored["changed"], result, snapshot)
         return None
@@ -155,12 +160,15 @@ class _Write:
         for kind in set(map(type, draft.created.values())) - self._writer.kinds:
             raise TypeError(f"No feature registers the kind {kind.__name__}.")
         cascade(draft, None if command.ANY_SIZE else limits.CASCADE)
+        result = previews.with_actions(draft, result)
+        preview = previews.digest(draft, result) if options.dry_run or options.expected_preview else None
+        previews.require_same(options.expected_preview, preview)
         commit = seal(draft, command.operation, lambda: secrets.token_hex(12))
 
         seq = draft.seq if commit.header else head.seq
         snapshot = Snapshot(self._writer.database, self._namespace, head.seq, time=draft.now)
         snapshot.overlay(draft.records, commit)
-        receipt = Receipt(seq, commit.header is not None, result, snapshot)
+        receipt = Receipt(seq, commit.header is not None, result, snapshot, preview)
         is_clock = isinstance(command, Clock)
         if options.dry_run or not (commit.records or commit.erased or is_clock or options.idempotency_key):
             return receipt, False
@@ -206,6 +214,7 @@ class _Write:
         result = receipt.result
         node = {"seq": receipt.seq, "request": self._request, "input": self._input, "record": result.record}
         node |= {"beliefs": result.beliefs or None, "echoes": result.echoes or None}
+        node["actions"] = result.actions or None
         if header := commit.header:
             node |= {"id": f"commit_{header.seq}", "actor": header.actor, "operation": header.operation}
             node |= {"created": header.created, "seals": header.seals, "hash": commit.hash}

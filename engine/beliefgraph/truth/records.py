@@ -429,6 +429,8 @@ class Conflict(Record):
     # Where a link made by intake came from. It lapses while that source is quarantined.
     source_id: str | None = None
     observation: str | None = None
+    # The agent that answers for it, if an AGENT wrote it.
+    author: str | None = None
     # It adds no rule to the truth program, and only gives a dispute a record.
     advisory: bool = _part("plain", False, sparse=True)
     # It stands for a conflict on each pair of its members.

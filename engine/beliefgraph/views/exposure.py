@@ -1,4 +1,4 @@
-"""What was done because of a source: the actions whose decisions rested on it when they were made."""
+"""What was done because of a source: the actions that rested on it when they were decided or started."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -6,13 +6,14 @@ from datetime import datetime
 from itertools import chain
 
 from beliefgraph.base.vocabulary import Edge
-from beliefgraph.kernel.consequences import failing
+from beliefgraph.kernel.consequences import BEGUN, failing
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.truth.network import Network
 from beliefgraph.truth.records import Action, Conflict, Decision, Evidence, Source, Warrant, amended
 from beliefgraph.truth.standing import evaluate
 from beliefgraph.truth.votes import H
 from beliefgraph.views.copies import lineage
+from beliefgraph.views.disputes import beliefs_of
 from beliefgraph.views.grounds import Validity, upstream
 from beliefgraph.views.moments import Rewound
 from beliefgraph.views.reader import Reader
@@ -30,40 +31,54 @@ def exposure(reader: Reader, source: Source, start: datetime | None, end: dateti
     snapshot = reader.snapshot
     # By today's lineage, since what was copied is so whenever that came to be known.
     sources, sightings = lineage(snapshot, source.id)
-    decisions = _decisions_downstream(reader, sources, sightings)
     actions = [
         action
-        for found in snapshot.pointing_at(decisions, (Edge.EXECUTES,)).values()
-        for action in reader.shown(found)
-        if isinstance(action, Action)
-        and (start is None or (action.started_at or action.recorded_at) >= start)
+        for action in reader.shown(_actions_downstream(reader, sources, sightings))
+        if (start is None or (action.started_at or action.recorded_at) >= start)
         and (end is None or (action.started_at or action.recorded_at) <= end)
     ]
-    acted_on = {action.decision: decisions[action.decision] for action in actions}
-    records = upstream(snapshot, {belief for decision in acted_on.values() for belief in decision.relies_on})
-    history = snapshot.history([record.id for record in records.values() if record.revised_seq])
-    rested = {
-        id: _rested_on(Rewound(snapshot, history, decision.seq, decision.recorded_at), decision, set(sources))
-        for id, decision in acted_on.items()
-    }
-    actions.sort(key=lambda action: action.position)
-    return [Exposure(action, *found) for action in actions if (found := rested[action.decision])]
+    decisions = snapshot.get((action.decision for action in actions), Decision)
+    records = upstream(snapshot, {id for ids in beliefs_of(reader, actions).values() for id in ids})
+    revised = [record.id for record in (*records.values(), *actions) if record.revised_seq]
+    history = snapshot.history(revised)
+
+    def at(seq: int, time: datetime, decision: Decision) -> tuple[list[str], bool] | None:
+        return _rested_on(Rewound(snapshot, history, seq, time), decision, set(sources))
+
+    decided = {id: at(decision.seq, decision.recorded_at, decision) for id, decision in decisions.items()}
+    found = []
+    for action in sorted(actions, key=lambda action: action.position):
+        rested = decided[action.decision]
+        if rested is None or (action.preconditions and not rested[1]):
+            # Preconditions count when it starts, and so does a belief that by then had no other support.
+            revisions = history[action.id]
+            moment = next((r for r in revisions if r.state["status"] in BEGUN), revisions[0])
+            decision = decisions[action.decision]
+            whole = amended(decision, relies_on=(*decision.relies_on, *action.preconditions))
+            if (later := at(moment.seq, moment.recorded_at, whole)) and later[1]:
+                rested = later
+            elif later and rested is None:
+                rested = at(moment.seq, moment.recorded_at, amended(decision, relies_on=action.preconditions))
+        found += [Exposure(action, *rested)] if rested else []
+    return found
 
 
-def _decisions_downstream(reader: Reader, sources: list[str], copies: list[Evidence]) -> dict[str, Decision]:
-    """Through warrants withdrawn since too: only the state at each decision's commit tells."""
+def _actions_downstream(reader: Reader, sources: list[str], copies: list[Evidence]) -> list[Action]:
+    """Through warrants withdrawn since too: only the state at each one's own commit tells."""
     snapshot = reader.snapshot
     yielded = chain(copies, *snapshot.pointing_at(sources, (Edge.FROM,)).values())
     frontier = {record.claim for record in yielded if isinstance(record, Evidence)}
-    seen, decisions = set(frontier), {}
+    seen, acts = set(frontier), {}
     while frontier:
         users = [record for found in snapshot.uses(frontier).values() for record in found]
-        decisions.update({record.id: record for record in users if isinstance(record, Decision)})
+        acts.update({record.id: record for record in users if isinstance(record, Decision | Action)})
         frontier = {record.claim for record in users if isinstance(record, Warrant)}
         frontier.update(id for record in users if isinstance(record, Conflict) for id in record.bound)
         frontier -= seen
         seen |= frontier
-    return decisions
+    decisions = [id for id, record in acts.items() if isinstance(record, Decision)]
+    executing = chain(acts.values(), *snapshot.pointing_at(decisions, (Edge.EXECUTES,)).values())
+    return list({record.id: record for record in executing if isinstance(record, Action)}.values())
 
 
 def _rested_on(then: Snapshot, decision: Decision, sources: set[str]) -> tuple[list[str], bool] | None:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.vocabulary import ConflictKind, Edge
+from beliefgraph.kernel.draft import GROUNDS
 from beliefgraph.truth.network import named_by
 from beliefgraph.truth.records import (
     Action,
@@ -22,6 +24,7 @@ from beliefgraph.truth.records import (
     Source,
     Warrant,
 )
+from beliefgraph.views import disputes
 from beliefgraph.views.reader import Reader
 
 _REVISIONS_EACH = 20
@@ -175,7 +178,7 @@ def impact(reader: Reader, id: str, depth: int | None) -> Subgraph:
 def contradictions(
     reader: Reader, id: str, depth: int | None, kinds: Collection[ConflictKind] | None
 ) -> Subgraph:
-    """The conflicts on a claim, their members' conflicts to `depth`, and each side's grounds."""
+    """The conflicts on and beneath a record, their members' conflicts to `depth`, and each side's grounds."""
 
     def step(frontier: list[Record]) -> tuple[list[Record], list[str]]:
         grounds = _shown(reader, reader.snapshot.grounds(_ids(frontier, Claim)))
@@ -189,9 +192,27 @@ def contradictions(
         return [r for r in grounds if not isinstance(r, Conflict)] + list(conflicts), members
 
     start = reader.require(id, Record)
-    if not isinstance(start, Claim | Conflict):
-        raise BadInput(f"{id!r} is neither a claim nor a conflict. For what it rests on, use provenance.")
-    graph = _walk(reader, [start], step, depth, _ORIGINS)
+    if not isinstance(start, Claim | Conflict | Decision | Action):
+        raise BadInput(
+            f"{id!r} is not a claim, conflict, decision or action. For its grounds, use provenance."
+        )
+    under = [] if isinstance(start, Conflict) else disputes.all_under(reader, start)
+    paths = [each.path for each in under if kinds is None or each.conflict.kind in kinds]
+    # The sides come before the ways to them, so that a long chain can't use up the room.
+    graph = _walk(
+        reader, [start, *reader.get((path[-1] for path in paths), Claim).values()], step, depth, _ORIGINS
+    )
+    graph.add(reader.get([start.decision] if isinstance(start, Action) else [], Decision).values())
+    links = {pair for path in paths for pair in pairwise(path)}
+    graph.add(reader.get((id for path in paths for id in path), Claim).values())
+    joining = _shown(reader, reader.snapshot.pointing_at({claim for claim, _ in links}, GROUNDS))
+    graph.add(
+        r
+        for r in joining
+        if isinstance(r, Warrant)
+        and not r.withdrawn
+        and any((r.claim, p) in links for p in (*r.requires, *r.unless))
+    )
     # A conflict met at the last step would hang there without its other side.
     for conflict in [record for record in graph.records.values() if isinstance(record, Conflict)]:
         if conflict is not start and any(m not in graph.records for m in reader.get(conflict.members, Claim)):

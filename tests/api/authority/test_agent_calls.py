@@ -20,9 +20,10 @@ from beliefgraph.engine.auditing import audit_namespace
 from beliefgraph.kernel.authority import OWNER, Key
 from beliefgraph.kernel.commands.axes import SetRetrieval, SetSecurity
 from beliefgraph.kernel.commands.claims import AssertClaims
-from beliefgraph.kernel.commands.conflicts import RecordConflict, ResolveConflict
+from beliefgraph.kernel.commands.conflicts import RecordConflict
 from beliefgraph.kernel.commands.erasure import Erase
 from beliefgraph.kernel.commands.retraction import Reinstate, Retract, Withdraw
+from beliefgraph.kernel.commands.rulings import ResolveConflict
 from beliefgraph.kernel.commands.slots import DeclarePredicate
 from beliefgraph.kernel.commands.sources import QuarantineSource, ReleaseSource
 from beliefgraph.truth.records import Claim

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 import strawberry
+from strawberry.scalars import JSON
 
 from beliefgraph.api.acts import Action, Decision, Tool
 from beliefgraph.api.deltas import Delta, Written
@@ -81,7 +82,10 @@ class ActMutations:
     ) -> Action:
         return _act(info, scope, ProposeAction.parse(action), options)
 
-    @resolver("Lifts a HOLD on one action. It never overrides DENY. OWNER.")
+    @resolver(
+        "Lifts the HOLD that today's grounds put on one action. A new ground holds it again, and it never "
+        "overrides DENY. APPROVER."
+    )
     def approve_action(
         self,
         info: Info,
@@ -92,10 +96,12 @@ class ActMutations:
             datetime | None, about("The approval runs out then, unless the action has started.")
         ] = None,
         reason: Why = None,
+        seen_seq: Annotated[int | None, about("CONFLICT if a ground has arisen since this commit.")] = None,
     ) -> Action:
-        return _act(info, scope, ApproveAction.parse(id=id, until=until, reason=reason), options)
+        command = ApproveAction.parse(id=id, until=until, reason=reason, seen_seq=seen_seq)
+        return _act(info, scope, command, options)
 
-    @resolver("Denies an action for good. OWNER.")
+    @resolver("Denies an action for good. APPROVER.")
     def reject_action(
         self, info: Info, scope: Where, id: Id, reason: Why = None, options: How = None
     ) -> Action:
@@ -105,8 +111,15 @@ class ActMutations:
         "Checks the gate again. The status becomes STARTED only on ALLOW; a second start is a "
         "CONFLICT. AGENT."
     )
-    def start_action(self, info: Info, scope: Where, id: Id, options: How = None) -> Action:
-        return _act(info, scope, StartAction.parse(id=id), options)
+    def start_action(
+        self,
+        info: Info,
+        scope: Where,
+        id: Id,
+        options: How = None,
+        arguments: Annotated[JSON | None, about("CONFLICT unless it was proposed with these.")] = None,
+    ) -> Action:
+        return _act(info, scope, StartAction.parse(id=id, arguments=arguments), options)
 
     @resolver("Finishes a started action. HARNESS.")
     def record_outcome(

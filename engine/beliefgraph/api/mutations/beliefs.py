@@ -7,12 +7,13 @@ from strawberry.types import get_object_definition
 
 from beliefgraph.api.deltas import ConflictDelta, Delta
 from beliefgraph.api.fields import Id, Info, about, resolver
-from beliefgraph.api.inputs import ClaimInput, How, Namespace, Where, Why, write
+from beliefgraph.api.inputs import ClaimInput, How, Namespace, SourceName, Where, Why, write
 from beliefgraph.base.vocabulary import Retrieval, Security, ValueType
 from beliefgraph.kernel.commands.axes import SetRetrieval, SetSecurity
 from beliefgraph.kernel.commands.claims import AssertClaims
-from beliefgraph.kernel.commands.conflicts import RecordConflict, ResolveConflict
+from beliefgraph.kernel.commands.conflicts import RecordConflict
 from beliefgraph.kernel.commands.retraction import Reinstate, Retract, Withdraw
+from beliefgraph.kernel.commands.rulings import DeclareRank, DismissConflict, ResolveConflict
 from beliefgraph.kernel.commands.slots import DeclarePredicate
 
 # pydantic reads the raw values. Building Strawberry's objects first would add a third to a bulk load.
@@ -59,13 +60,25 @@ class BeliefMutations:
         command = RecordConflict.parse(claims=claims, description=description, at_most_one=at_most_one)
         return ConflictDelta.of(info, write(info, scope, command, options))
 
-    @resolver("Retracts the loser. The conflict stays in force. OWNER.")
+    @resolver(
+        "Rules that a dispute changes nothing: today's standing stays, and the losing words are set aside. "
+        "Rival values of one class need resolveConflict. APPROVER or, for its own suspicion, any writing key."
+    )
+    def dismiss_conflict(
+        self, info: Info, scope: Where, id: Id, reason: Why = None, options: How = None
+    ) -> ConflictDelta:
+        command = DismissConflict.parse(id=id, reason=reason)
+        return ConflictDelta.of(info, write(info, scope, command, options))
+
+    @resolver("Rules against one side, and retracts it. Its groups can't bring it back. APPROVER.")
     def resolve_conflict(
         self,
         info: Info,
         scope: Where,
         id: Id,
-        loser: Annotated[strawberry.ID, about("The member to retract, in the scope's own layer.")],
+        loser: Annotated[
+            strawberry.ID, about("The member to retract, in the scope's layer or one inside it.")
+        ],
         options: How = None,
         reason: Why = None,
     ) -> ConflictDelta:
@@ -80,14 +93,36 @@ class BeliefMutations:
         predicate: Annotated[str, about("The name that claims give.")],
         single_valued: Annotated[bool, about("Whether a subject has one value at a time.")],
         options: How = None,
+        latest_wins: Annotated[
+            bool, about("Any source's later value replaces without a dispute, as in a feed.")
+        ] = False,
         value_type: Annotated[ValueType, about("With NUMBER, any other value is refused.")] = ValueType.TEXT,
         tolerance: Annotated[
             float | None, about("Numbers that differ by at most this share of the larger are no rivals.")
         ] = None,
     ) -> Delta:
         command = DeclarePredicate.parse(
-            predicate=predicate, single_valued=single_valued, value_type=value_type, tolerance=tolerance
+            predicate=predicate,
+            single_valued=single_valued,
+            latest_wins=latest_wins,
+            value_type=value_type,
+            tolerance=tolerance,
         )
+        return Delta.of(info, write(info, namespace, command, options))
+
+    @resolver(
+        "Says that a source's word stands against another's without a dispute. It changes no truth. OWNER."
+    )
+    def declare_rank(
+        self,
+        info: Info,
+        namespace: Namespace,
+        source: SourceName,
+        over: Annotated[str, about("The source that gives way, or `*` for all others.")],
+        outranks: Annotated[bool, about("False takes the declaration back.")] = True,
+        options: How = None,
+    ) -> Delta:
+        command = DeclareRank.parse(source=source, over=over, outranks=outranks)
         return Delta.of(info, write(info, namespace, command, options))
 
     @resolver("Flags, quarantines or clears a claim. Each move has its own least role.")

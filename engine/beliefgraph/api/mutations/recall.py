@@ -16,6 +16,7 @@ from beliefgraph.kernel.commands.erasure import (
     EraseSubject,
     EraseUser,
 )
+from beliefgraph.kernel.commands.retraction import RecallAgent
 from beliefgraph.kernel.commands.sources import QuarantineSource, ReleaseSource
 
 
@@ -36,6 +37,17 @@ class RecallMutations:
         return Delta.of(
             info, write(info, namespace, ReleaseSource.parse(source=source, reason=reason), options)
         )
+
+    @resolver("Withdraws all the evidence, warrants and conflicts that an agent answers for. OWNER.")
+    def recall_agent(
+        self,
+        info: Info,
+        namespace: Namespace,
+        agent: Annotated[str, about("The name that its records bear as their author.")],
+        reason: Why = None,
+        options: How = None,
+    ) -> Delta:
+        return Delta.of(info, write(info, namespace, RecallAgent.parse(agent=agent, reason=reason), options))
 
     @resolver("Erases what a source said, and the claims that have no other source. OWNER.")
     def erase_source(

@@ -118,7 +118,7 @@ class ActQueries:
         ids = _narrowed(reader, filter.ids, filter.decision, Edge.EXECUTES)
         return listing(reader, Selection(records.Action, where, ids), Action, window, newest_first)
 
-    @resolver("The held actions that wait for an owner, oldest first.")
+    @resolver("The held actions, oldest first. One that is APPROVED has met a new ground since.")
     def pending_approvals(
         self,
         info: Info,
@@ -129,7 +129,10 @@ class ActQueries:
         layers: Layers = None,
     ) -> Page[Action]:
         window = Window.of(first, after)
-        selection = Selection(records.Action, {"status": [ActionStatus.PROPOSED], "verdict": [Verdict.HOLD]})
+        selection = Selection(
+            records.Action,
+            {"status": [ActionStatus.PROPOSED, ActionStatus.APPROVED], "verdict": [Verdict.HOLD]},
+        )
         return listing(window.pin(read(info, scope, as_of, layers)), selection, Action, window)
 
     @resolver("One source, by name or id. Null if the key sees nothing that came from it.")

@@ -27,7 +27,7 @@ from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.vocabulary import ConflictKind, Edge
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.truth import records
-from beliefgraph.views.grounds import upstream
+from beliefgraph.views import disputes
 from beliefgraph.views.matches import Matches
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
@@ -39,12 +39,12 @@ Kinds = Annotated[list[ConflictKind] | None, about("Only conflicts of these kind
 def _selection(filter: BeliefFilter) -> Selection[records.Claim]:
     where = {
         name: one(getattr(filter, name))
-        for name in ("holds", "type", "subject", "predicate", "closed", "erased")
+        for name in ("holds", "type", "subject", "predicate", "closed", "erased", "disputed")
     }
     where |= {
         name: getattr(filter, name) for name in ("truth", "freshness", "security", "retrieval", "lifecycle")
     }
-    return Selection(records.Claim, where, filter.ids, filter.source)
+    return Selection(records.Claim, where, filter.ids, filter.source, author=filter.author)
 
 
 def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str | None) -> list[records.Claim]:
@@ -55,7 +55,7 @@ def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str |
         )
     state = records.defaults(records.Claim, "state")
     fixed = {name: values for name, values in selection.conditions.items() if name not in state}
-    candidates = Selection(records.Claim, fixed, selection.ids, selection.source)
+    candidates = Selection(records.Claim, fixed, selection.ids, selection.source, author=selection.author)
     most = limits.BATCH_CLAIMS
     found = (
         Matches(reader, candidates, text).first(most + 1)
@@ -85,14 +85,11 @@ def _conflicts_on(reader: Reader, text: str) -> list[records.Conflict]:
     return reader.shown(conflicts.values())
 
 
-def _conflicts_under(reader: Reader, id: str) -> list[records.Conflict]:
-    """The conflicts on a claim, or on anything that a claim or decision rests on."""
+def _conflicts_under(reader: Reader, id: str) -> list[disputes.Dispute]:
     record = reader.require(id, records.Record)
-    if not isinstance(record, records.Claim | records.Decision):
-        raise BadInput(f"{id!r} is neither a claim nor a decision. Name one of those.")
-    ids = record.relies_on if isinstance(record, records.Decision) else [id]
-    found = upstream(reader.snapshot, ids, rivals=False, withdrawn=False).values()
-    return sorted(reader.shown(r for r in found if isinstance(r, records.Conflict)), key=lambda c: c.position)
+    if not isinstance(record, records.Claim | records.Decision | records.Action):
+        raise BadInput(f"{id!r} is not a claim, a decision or an action. Name one of those.")
+    return disputes.all_under(reader, record)
 
 
 @strawberry.type
@@ -148,6 +145,9 @@ class BeliefQueries:
         assuming: If = None,
         speaker: Speaker = None,
         cite: Cite = False,
+        on: Annotated[
+            strawberry.ID | None, about("Only what bears on this claim, decision or action.", "about")
+        ] = None,
     ) -> Slice:
         request = SliceRequest.parse(
             query=query,
@@ -156,6 +156,7 @@ class BeliefQueries:
             subjects=subjects,
             speaker=speaker,
             cite=cite,
+            about=on,
         )
 
         def see(reader: Reader) -> Slice:
@@ -178,7 +179,7 @@ class BeliefQueries:
         scope: Where,
         about: Annotated[
             strawberry.ID | None,
-            about("Only those on this claim or decision, or on anything that it rests on."),
+            about("Only those on this claim, decision or action, or on anything that it rests on."),
         ] = None,
         open: Annotated[bool | None, about("Only open ones or, if false, only decided ones.")] = None,
         first: First = 100,
@@ -195,10 +196,14 @@ class BeliefQueries:
             raise BadInput("Give `about` or `text`, not both.")
         if about is None and text is None:
             return listing(reader, selection, Conflict, window)
-        near = _conflicts_on(reader, text or "") if about is None else _conflicts_under(reader, about)
+        under = [] if about is None else _conflicts_under(reader, about)
+        near = _conflicts_on(reader, text or "") if about is None else [each.conflict for each in under]
         conditions = selection.conditions.items()
         found = [c for c in near if all(getattr(c, n) in v for n, v in conditions)]
-        return page_of(found, window, reader.snapshot.seq, lambda chosen: Conflict.wrap(reader, chosen))
+        listed = page_of(found, window, reader.snapshot.seq, lambda chosen: Conflict.wrap(reader, chosen))
+        for row in listed.nodes[:1]:
+            row.rows.once("paths", lambda: {each.conflict.id: each.path for each in under})
+        return listed
 
     @resolver("The log of changes, in order.")
     def revisions(

@@ -50,7 +50,9 @@ class ProvenanceQueries:
         reader = read(info, scope, as_of, layers)
         return Subgraph.of(reader, subgraph.impact(reader, id, depth))
 
-    @resolver("The dispute around a claim or conflict, with the evidence on each side.")
+    @resolver(
+        "The conflicts on and beneath a claim, decision or action, with paths and each side's evidence."
+    )
     def contradictions(
         self,
         info: Info,

@@ -12,7 +12,7 @@ from beliefgraph.base.errors import BadInput
 from beliefgraph.base.vocabulary import Quality, Sensitivity
 from beliefgraph.features.text import observing
 from beliefgraph.features.text.queries import EmbeddingStatus
-from beliefgraph.kernel.commands.conflicts import ConfirmConflict, DismissConflict
+from beliefgraph.kernel.commands.conflicts import ConfirmConflict
 from beliefgraph.kernel.commands.observations import Extract, Observe
 
 
@@ -85,17 +85,6 @@ class ObservationMutations:
     ) -> ConflictDelta:
         command = ConfirmConflict.parse(id=id, later_wins=later_wins, reason=reason)
         return ConflictDelta.of(info, write(info, scope, command, options))
-
-    @resolver(
-        "Withdraws a suspected conflict, which isn't raised again. "
-        "OWNER, or the key whose observation raised it."
-    )
-    def dismiss_conflict(
-        self, info: Info, scope: Where, id: Id, reason: Why = None, options: How = None
-    ) -> ConflictDelta:
-        return ConflictDelta.of(
-            info, write(info, scope, DismissConflict.parse(id=id, reason=reason), options)
-        )
 
     @resolver("Embeds claims that are stale or pending, and makes no commit. Repeat it until none is. OWNER.")
     def reindex(

@@ -47,6 +47,7 @@ class ProposeAction(Command):
         return Wanted([self.decision, *self.preconditions, *([self.id] if self.id else ())])
 
     def apply(self, draft: Draft) -> Result:
+        draft.key.require_layer(draft.layer)
         decision = draft.visible(self.decision, Decision)
         needed = [draft.visible(id, Claim) for id in dict.fromkeys(self.preconditions)]
         fields: dict[str, Any] = {

@@ -30,6 +30,8 @@ class Result:
     record: str | None = None
     # What may still echo erased content.
     echoes: tuple[str, ...] = ()
+    # The other actions that it bears on, each after a word for how: see `previews`.
+    actions: tuple[str, ...] = ()
 
 
 class Command(Input):

@@ -1,4 +1,4 @@
-"""Recording and resolving conflicts. The engine never picks the loser itself."""
+"""Recording conflicts."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -9,11 +9,11 @@ from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.inputs import Name, Note
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import ConflictKind, Edge, RecordClass, Role, highest
+from beliefgraph.base.vocabulary import ConflictKind, Edge, Quality, RecordClass, Role, highest
+from beliefgraph.kernel.authors import author_of
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
-from beliefgraph.kernel.commands.retraction import dismiss, require_own, retract, withdraw
-from beliefgraph.kernel.commands.testimony import LOST
-from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.kernel.commands.retraction import withdraw
+from beliefgraph.kernel.draft import Draft
 from beliefgraph.truth.records import Claim, Conflict
 
 
@@ -53,10 +53,19 @@ def record_conflict(
         raise BadInput(
             f"None of the claims belongs to {draft.layer}. Record a conflict in its narrowest member's layer."
         )
-    for other in draft.pointing_at(bound[:1], [Edge.INVOLVES], Conflict):
+    alike = [
+        other
+        for other in draft.pointing_at(bound[:1], [Edge.INVOLVES], Conflict)
+        if (other.kind, other.record_class, set(other.members)) == (kind, record_class, set(ids))
+    ]
+    # Each AGENT has a record of its own, or one could withdraw what another has raised too.
+    author = (
+        None if draft.key.has(Role.HARNESS) else author_of(draft.key, draft.layer, Quality.MODEL_INFERENCE)
+    )
+    for other in alike:
         if (
             not other.withdrawn
-            and (other.kind, other.record_class, set(other.members)) == (kind, record_class, set(ids))
+            and (other.actor == draft.key.id or not (author or other.author))
             and all(value in (None, getattr(other, name)) for name, value in fields.items())
         ):
             return other
@@ -66,6 +75,9 @@ def record_conflict(
         record_class=record_class,
         members=ids,
         bound=bound,
+        author=author,
+        # Saying it again doesn't undo a ruling.
+        ruled=tuple(sorted({key for other in alike for key in other.ruled})),
         sensitivity=highest(*(member.sensitivity for member in members)),
         access=highest(*(member.access for member in members)),
         **fields,
@@ -75,60 +87,30 @@ def record_conflict(
     return conflict
 
 
-class DismissConflict(Command):
+def end_suspicion(draft: Draft, conflict: Conflict, reason: str | None) -> None:
+    if conflict.actor != draft.key.id:
+        draft.key.require(Role.APPROVER, "rule on what another key's observation raised")
+    withdraw(draft, [conflict], reason)
+
+
+class ConfirmConflict(Command):
     ROLE = Role.AGENT
-    DEED = "rule on a suspected conflict"
+    DEED = "confirm a suspected conflict"
 
     id: Name
     reason: Note | None = None
-
-    def apply(self, draft: Draft) -> Result:
-        suspicion = self._suspicion(draft)
-        dismiss(draft, suspicion)
-        withdraw(draft, [suspicion], self.reason)
-        return Result(suspicion.members, suspicion.id)
-
-    def _suspicion(self, draft: Draft) -> Conflict:
-        conflict = draft.own(self.id, Conflict)
-        if conflict.kind is not ConflictKind.SUSPECTED:
-            raise BadInput(
-                f"The conflict {self.id!r} is not a suspected one. Use withdraw or resolveConflict."
-            )
-        require_own(draft, [conflict], "rule on what another key's observation raised")
-        return conflict
-
-
-class ConfirmConflict(DismissConflict):
     later_wins: bool = False
 
     def apply(self, draft: Draft) -> Result:
-        suspicion = self._suspicion(draft)
+        suspicion = draft.own(self.id, Conflict)
+        if suspicion.kind is not ConflictKind.SUSPECTED:
+            raise BadInput(
+                f"The conflict {self.id!r} is not a suspected one. Use withdraw or resolveConflict."
+            )
         if suspicion.withdrawn:
             raise BadInput(f"The conflict {self.id!r} is no longer suspected. Use recordConflict.")
-        withdraw(draft, [suspicion], self.reason)
+        end_suspicion(draft, suspicion, self.reason)
         kind = ConflictKind.RIVAL_VALUES if self.later_wins else ConflictKind.RECORDED
         members = draft.all(suspicion.members, Claim)
         conflict = record_conflict(draft, members, kind, draft.key.record_class, description=self.reason)
         return Result(suspicion.members, conflict.id)
-
-
-class ResolveConflict(Command):
-    ROLE = Role.OWNER
-    DEED = "resolve a conflict"
-    ANY_SIZE = True
-
-    id: Name
-    loser: Name
-    reason: Note | None = None
-
-    def wanted(self, layer: Layer) -> Wanted:
-        return Wanted([self.id, self.loser])
-
-    def apply(self, draft: Draft) -> Result:
-        conflict = draft.reachable(self.id, Conflict)
-        if conflict.withdrawn:
-            raise BadInput(f"The conflict {self.id!r} is no longer in force. To drop a claim, use retract.")
-        if self.loser not in conflict.members:
-            raise BadInput(f"{self.loser!r} is not a member of the conflict {self.id!r}. Name one that is.")
-        retract(draft, draft.own(self.loser, Claim), Why(LOST, self.reason, conflict.id))
-        return Result((self.loser,), conflict.id)

@@ -30,10 +30,10 @@ def worked_on(draft: Draft, id: str, kind: type[R]) -> R:
     record = draft.reachable(id, kind)
     if not record.layer.sees(draft.layer):
         draft.visible(id, kind)
-        draft.key.require_layer(record.layer)
         # A reason that was given for one user would be read by all.
         if record.user != draft.layer.user:
             draft.own(id, kind)
+    draft.key.require_layer(record.layer)
     return record
 
 
@@ -66,6 +66,7 @@ class Decide(Command):
         return Wanted([*self.relies_on, *([self.id] if self.id else ())])
 
     def apply(self, draft: Draft) -> Result:
+        draft.key.require_layer(draft.layer)
         beliefs = [draft.visible(id, Claim) for id in dict.fromkeys(self.relies_on)]
         fields: dict[str, Any] = {
             "question": self.question,

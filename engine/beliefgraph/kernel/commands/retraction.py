@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from beliefgraph.base.errors import BadInput
+from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.base.inputs import Name, Note
 from beliefgraph.base.vocabulary import ConflictKind, Edge, RecordClass, Role
 from beliefgraph.kernel.commands.base import Command, Result
@@ -38,6 +38,27 @@ def retract(draft: Draft, claim: Claim, why: Why) -> None:
         draft.stir([claim.id])
 
 
+class RecallAgent(Command):
+    """Withdraws what an agent's keys wrote, in every layer."""
+
+    ROLE = Role.OWNER
+    DEED = "recall what an agent wrote"
+    ANY_SIZE = True
+
+    agent: Name
+    reason: Note | None = None
+
+    def apply(self, draft: Draft) -> Result:
+        written: list[Withdrawable] = [
+            *draft.find(Evidence, "author", [self.agent]),
+            *draft.find(Warrant, "author", [self.agent]),
+            *draft.find(Conflict, "author", [self.agent]),
+        ]
+        if not (written := list(filter(draft.sees, written))):
+            raise NotFound(f"The agent {self.agent!r} has written nothing here. Check its exact name.")
+        return Result(withdraw(draft, written, self.reason))
+
+
 class Reinstate(Command):
     ROLE = Role.OWNER
     DEED = "reinstate a claim"
@@ -54,7 +75,7 @@ class Reinstate(Command):
 
 def reinstate(draft: Draft, claim: Claim, why: Why) -> None:
     if claim.retraction is not None:
-        draft.update(claim, why, retraction=None)
+        draft.update(claim, why, retraction=None, overruled=())
         draft.stir([claim.id])
 
 

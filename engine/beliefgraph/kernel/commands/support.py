@@ -66,6 +66,7 @@ def _sameness(record: Evidence | Warrant) -> Hashable:
         record.half_life_seconds,
         record.excerpt,
         record.observation,
+        record.replaces,
     )
 
 
