@@ -2,8 +2,8 @@
 WITH n WHERE n.seq <= $seq AND n.recordType IN $types
   AND all(name IN keys($fixed) WHERE n[name] IN $fixed[name])
   AND ($prefix IS NULL OR n.name STARTS WITH $prefix)
-  AND ($source IS NULL OR n.sourceId = $source OR EXISTS {
-    (n)<-[:SUPPORTS|CONTRADICTS]-(piece:Evidence) WHERE piece.sourceId = $source AND piece.seq <= $seq })
+  AND ($sources IS NULL OR n.sourceId IN $sources OR EXISTS {
+    (n)<-[:SUPPORTS|CONTRADICTS]-(piece:Evidence) WHERE piece.sourceId IN $sources AND piece.seq <= $seq })
   AND ($author IS NULL OR EXISTS {
     (n)<-[:SUPPORTS|CONTRADICTS|WARRANTS]-(word) WHERE word.author = $author AND word.seq <= $seq })
   AND {{shown n}}

@@ -193,6 +193,7 @@ class Delta:
     echoes: list[Node]
     warnings: list[str]
     change_count: int = field(kw_only=True, metadata={"path": ("changeCount", "totalCount")})
+    echo_count: int = field(kw_only=True, metadata={"path": ("echoes", "totalCount")})
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple
 from pydantic.alias_generators import to_camel
 
 from beliefgraph.base.identity import source_id
+from beliefgraph.base.masking import mask
 from beliefgraph.base.scope import SPACE, Layer
 from beliefgraph.base.vocabulary import COUNTED_TIERS, Edge, Tier
 from beliefgraph.kernel.authority import Sight
@@ -101,13 +102,14 @@ class Catalogue:
     def _plan(self, selection: Selection[R]) -> tuple[dict[str, str], dict[str, Any]]:
         """Where the search starts, and the parameters of the `matching` fragment."""
         kind, conditions = selection.kind, selection.conditions
-        state = defaults(kind, "state")
+        state, name = defaults(kind, "state"), selection.source
         parameters: dict[str, Any] = {
             "types": codec.type_names(kind),
             "fixed": {to_camel(name): values for name, values in conditions.items() if name not in state},
             "state": {to_camel(name): values for name, values in conditions.items() if name in state},
             "blank": {to_camel(name): state[name] for name in conditions if name in state},
-            "source": None if selection.source is None else source_id(selection.source),
+            # A name with a secret in it is stored masked.
+            "sources": None if name is None else list({source_id(name), source_id(mask(name))}),
             "prefix": selection.prefix,
             "author": selection.author,
         }
