@@ -27,7 +27,8 @@ from beliefgraph.base.vocabulary import (
 from beliefgraph.kernel import links, warrant_document
 from beliefgraph.truth import records, votes
 from beliefgraph.truth.standing import least_entrenched
-from beliefgraph.truth.values import value_in
+from beliefgraph.truth.values import are_rivals
+from beliefgraph.views import copies
 from beliefgraph.views.disputes import doubted_from_below
 from beliefgraph.views.grounds import Validity, members_of
 from beliefgraph.views.moments import ValidAt
@@ -102,7 +103,7 @@ def _rivals(reader: Reader, ids: Collection[str]) -> Children:
             m
             for slot in found
             for m in members[slot.id]
-            if m in claims and value_in(slot, claims[m]) != value_in(slot, claims[id])
+            if m in claims and are_rivals(slot, claims[m], claims[id])
         ]
         for id, found in slots.items()
     }
@@ -247,10 +248,17 @@ class Evidence(Node):
     end: int | None = described("Where it ends, exclusive.")
     author: str | None = described("The agent that answers for it.")
     replaces: list[strawberry.ID] = described("The claims that it announces a change from.")
-    group: str = described("Sources in one group count once.")
     observed_at: datetime = described("When it was so in the world.")
     half_life_seconds: float | None = described("It is STALE after one half-life and EXPIRED after two.")
+    valid_from: datetime | None = described("Before then it is left out, and afterwards that is its time.")
+    valid_until: datetime | None = described("It expires then.")
     withdrawn: bool = described("Whether it was taken back.")
+
+    @resolver("Sources in one group count once. A copy is in its original's, if the key sees that source.")
+    def group(self) -> str:
+        rows = self.rows
+        groups = rows.once("groups", lambda: copies.groups(rows.reader, rows.records))
+        return groups[self.record.id]
 
     @resolver("It is its group's latest word, and not expired, withdrawn or quarantined.")
     def counts(self) -> bool:
@@ -326,6 +334,7 @@ class Conflict(Node):
     open: bool = described("It is a dispute: one side has a word that nothing has answered.")
     author: str | None = described("The agent that recorded it, if an AGENT key did.")
     withdrawn: bool = described("Whether it is no longer in force.")
+    at_most_one: bool = described("No two of its members can hold together.")
     description: str | None = described("What its author said of it. Null for one that the engine found.")
 
     def _members(self) -> list[Belief]:

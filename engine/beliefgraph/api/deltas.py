@@ -10,6 +10,7 @@ from beliefgraph.api import notices
 from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.beliefs import Belief, Conflict
 from beliefgraph.api.fields import Info, Row, RowT, about, described, resolver
+from beliefgraph.api.nodes import Source
 from beliefgraph.api.observations import Observation
 from beliefgraph.api.paging import After, First, Page, Window, page_of
 from beliefgraph.api.subgraphs import GraphNode
@@ -20,6 +21,7 @@ from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.locked import UNLIMITED
 from beliefgraph.store.writer import Receipt
 from beliefgraph.truth import records
+from beliefgraph.views.copies import copies_of
 from beliefgraph.views.reader import Reader
 
 
@@ -170,6 +172,12 @@ class Delta:
     @resolver("Of a dry run: pass it as expectedPreview, to confirm while others go on writing.")
     def preview(self) -> str | None:
         return self.written.receipt.preview
+
+    @resolver("After a write on a source, those that copy it. A recall takes what they copied.")
+    def copies(self) -> list[Source]:
+        reader, id = self.written.reader, self.written.receipt.result.record
+        is_source = id is not None and reader.snapshot.get([id], records.Source)
+        return Source.wrap(reader, copies_of(reader, id)) if id and is_source else []
 
     @resolver("After an erasure, what is left that may repeat the words. `erase` takes its ids.")
     def echoes(self, first: First = 100, after: After = None) -> Page[GraphNode]:

@@ -93,6 +93,8 @@ class EvidenceInput:
     group: str | None = optional("Sources in one group count once. Defaults to the source.")
     observed_at: datetime | None = optional("When it was so in the world, with a zone. Defaults to now.")
     half_life_seconds: float | None = optional("It is STALE after one half-life and EXPIRED after two.")
+    valid_from: datetime | None = optional("Before then it is left out, and afterwards that is its time.")
+    valid_until: datetime | None = optional("It expires then, as a licence or a quote does.")
     warrant: JSON | None = optional("A `warrant-v0.1` document, which gives the time and the half-life.")
     replaces: list[strawberry.ID] = many(
         "The claims that it announces a change from, which is then no dispute."

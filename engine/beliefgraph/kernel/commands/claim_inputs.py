@@ -22,11 +22,19 @@ class EvidenceInput(Input):
     group: Term | None = None
     observed_at: Moment | None = None
     half_life_seconds: HalfLife | None = None
+    valid_from: Moment | None = None
+    valid_until: Moment | None = None
     warrant: WarrantDocument | None = None
     # Set by intake: the observation that this was extracted from.
     observation: Name | None = None
     conditional: bool = False
     replaces: Ids = ()
+
+    @model_validator(mode="after")
+    def _has_a_period(self) -> Self:
+        if self.valid_from and self.valid_until and self.valid_until <= self.valid_from:
+            raise ValueError("validUntil must be later than validFrom")
+        return self
 
     @model_validator(mode="after")
     def _agrees_with_warrant(self) -> Self:

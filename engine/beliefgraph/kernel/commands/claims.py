@@ -7,8 +7,9 @@ from pydantic import Field
 
 from beliefgraph.base import limits
 from beliefgraph.base.english.words import inner_words
-from beliefgraph.base.errors import Conflict, LimitExceeded
+from beliefgraph.base.errors import BadInput, Conflict, LimitExceeded
 from beliefgraph.base.identity import claim_identity, predicate_id, slot_key, source_id
+from beliefgraph.base.numbers import number_in, twin_of
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Role, Sensitivity, Stance, highest
 from beliefgraph.kernel.commands import slots
@@ -18,7 +19,7 @@ from beliefgraph.kernel.commands.support import Support, require_quality
 from beliefgraph.kernel.commands.testimony import Testimony, current_last
 from beliefgraph.kernel.draft import Draft, Why
 from beliefgraph.kernel.reading import Statement
-from beliefgraph.truth.records import WORDING, Claim
+from beliefgraph.truth.records import WORDING, Claim, Predicate
 
 
 class AssertClaims(Command):
@@ -44,7 +45,7 @@ def wanted_for(entries: tuple[ClaimInput, ...], layer: Layer) -> Wanted:
     ids, identities = set(), set()
     for entry in entries:
         if entry.id is None:
-            identities.add(identity_of(entry, layer))
+            identities.update((identity_of(entry, layer), *_twin_identity(entry, layer)))
         else:
             ids.add(entry.id)
         if entry.predicate is not None:
@@ -63,6 +64,7 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
             draft.key.require_clearance(entry.sensitivity)
     wanted = wanted_for(entries, draft.layer)
     draft.fetch(wanted.ids)
+    _require_numbers(draft, entries)
     sensitivities = _Sensitivities(draft, entries)
     alike = current_last(draft.find(Claim, "identity", wanted.identities))
     same, testimony = {(c.identity, c.sensitivity): c for c in alike}, Testimony(draft, alike)
@@ -76,6 +78,8 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
         if entry.id is None:
             key = identity_of(entry, draft.layer), sensitivities.of(entry)
             draft.key.require_clearance(key[1])
+            twins = ((twin, key[1]) for twin in _twin_identity(entry, draft.layer))
+            key = next((known for known in (key, *twins) if known in same), key)
             if key not in same or _testifies_anew(testimony, same[key], entry):
                 same[key] = _create(draft, entry, key[1], key[0])
             claim = same[key]
@@ -88,6 +92,7 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
         claims.append(claim)
 
     support = Support(draft, claims)
+    support.originals.read((c, e) for entry, c in zip(entries, claims, strict=True) for e in entry.evidence)
     for entry, claim in zip(entries, claims, strict=True):
         for evidence in entry.evidence:
             support.add_evidence(claim, evidence)
@@ -111,6 +116,22 @@ def _testifies_anew(testimony: Testimony, claim: Claim, entry: ClaimInput) -> bo
         for e in entry.evidence
         if e.stance is Stance.SUPPORTS
     )
+
+
+def _twin_identity(entry: ClaimInput, layer: Layer) -> list[str]:
+    twin = twin_of(entry.value) if entry.subject is not None and entry.predicate is not None else None
+    return [claim_identity(layer, "", entry.subject, entry.predicate, twin)] if twin else []
+
+
+def _require_numbers(draft: Draft, entries: tuple[ClaimInput, ...]) -> None:
+    declared = draft.all({predicate_id(entry.predicate) for entry in entries if entry.predicate}, Predicate)
+    numeric = {predicate.name for predicate in declared if predicate.tolerance is not None}
+    for entry in entries if numeric else ():
+        if entry.predicate in numeric and entry.value is not None and number_in(entry.value) is None:
+            raise BadInput(
+                f"The predicate {entry.predicate!r} takes numbers, and {entry.value[:80]!r} isn't one. "
+                "Give digits with no unit, such as 40000000, 1,250.5 or 4e7."
+            )
 
 
 def _is_known(draft: Draft, id: str) -> bool:
@@ -200,12 +221,13 @@ def _adopt(draft: Draft, claim: Claim, entry: ClaimInput) -> None:
         return
     if (claim.slot_key, claim.value) != (wording["slot_key"], wording["value"]):
         slots.leave(draft, claim)
+    identity = identity_of(entry, claim.layer)
     draft.update(
         claim,
         former=tuple(getattr(claim, name) or "" for name in WORDING),
         former_subject=claim.subject,
         reworded_seq=draft.seq,
-        identity=claim.identity if claim.identity == identity_of(entry, claim.layer) else None,
+        identity=identity if entry.id is None or claim.identity == identity else None,
         **wording,
     )
     draft.stir([claim.id])

@@ -120,6 +120,8 @@ class Support:
             half_life_seconds=document.relaxation_half_life_seconds if document else entry.half_life_seconds,
             excerpt=entry.excerpt,
             replaces=entry.replaces,
+            valid_from=entry.valid_from,
+            valid_until=entry.valid_until,
             conditional=entry.conditional,
             author=author_of(draft.key, claim.layer, entry.quality),
             relayed=not draft.key.has(Role.HARNESS),
