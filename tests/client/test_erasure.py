@@ -19,9 +19,9 @@ def test_removing_a_claim_takes_its_message_and_spares_the_other_claims_in_it(ap
 
 @pytest.mark.parametrize("route", ["remove_where", "eraseSubject", "eraseSource"])
 def test_a_persons_request_leaves_neither_their_words_nor_their_name(api, beliefs, route):
+    beliefs.heard("I live in Leeds.", speaker="omar")
     beliefs.heard("I live in Porto.", speaker="nora")
     beliefs.heard("Do you deliver to Matosinhos?", speaker="nora")
-    beliefs.heard("I live in Leeds.", speaker="omar")
     beliefs.trust.set("person:nora", confidence=0.9)
     if route == "remove_where":
         beliefs.remove_where(subject="nora")
@@ -38,6 +38,15 @@ def test_a_persons_request_leaves_neither_their_words_nor_their_name(api, belief
     assert sorted(sources(api)) == ["person:nora", "person:omar"]
     assert beliefs.trust.get("person:nora") is not None
     assert api.problems() == []
+
+
+def test_an_answer_that_quotes_an_erased_question_is_listed(api, beliefs):
+    beliefs.heard("Is the clinic in Matosinhos open?", speaker="nora")
+    (answer,) = beliefs.heard("Yes, until six.", speaker="omar").beliefs
+    assert api.problems() == []
+    assert [echo.id for echo in beliefs.remove_where(subject="nora").echoes] == [answer.id]
+    beliefs.remove(answer.id)
+    assert places_of(api, "Matosinhos") == []
 
 
 def test_the_audit_still_guards_a_record_that_lost_its_name(api, beliefs):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from beliefgraph.base.identity import claim_identity, slot_key
+from beliefgraph.base.identity import slot_key
 from beliefgraph.base.vocabulary import Edge
 from beliefgraph.kernel import chain, sightings
+from beliefgraph.kernel.commands.claims import identity_of
 from beliefgraph.kernel.consequences import failing
 from beliefgraph.kernel.draft import Head
 from beliefgraph.truth import axes
@@ -146,7 +147,7 @@ def _check_bookkeeping(record: Record, whole: Whole) -> Iterator[Problem]:
     expected: dict[str, object] = {}
     if isinstance(record, Claim):
         triple = record.subject, record.predicate, record.value
-        identity = claim_identity(record.layer, record.text or "", *triple) if record.identity else None
+        identity = identity_of(record, record.layer) if record.identity else None
         expected = {
             "access": record.retrieval,
             "identity": identity,

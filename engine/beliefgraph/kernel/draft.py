@@ -57,6 +57,9 @@ class Stored(Protocol):
 
     def within(self, layers: Collection[Layer]) -> Iterable[Record]: ...
 
+    def answering(self, layers: Collection[Layer], after: int) -> Iterable[Claim]:
+        """The claims of these layers, beyond a position, that have a `regarding`."""
+
     def mentioning(self, word: str) -> Iterable[Record]:
         """The claims and observations whose text has these characters, in any case. It reads them all."""
 

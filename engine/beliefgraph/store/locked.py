@@ -105,6 +105,10 @@ class Locked:
             statement("write/within"), layers=self._keys(layers), types=codec.type_names(Record)
         )
 
+    def answering(self, layers: Collection[Layer], after: int) -> list[Claim]:
+        keys = [codec.layer_key(self.namespace, layer) for layer in layers]
+        return self._records(statement("write/answering"), layers=keys, types=["Claim"], after=after)
+
     def mentioning(self, word: str) -> list[Record]:
         keys = [codec.layer_key(self.namespace, layer) for layer in self.layers()]
         types = [*codec.type_names(Claim), *codec.type_names(Observation)]

@@ -134,6 +134,9 @@ class Past:
     def within(self, layers: Collection[Layer]) -> list[Record]:
         raise TypeError("Nothing is erased in the past.")
 
+    def answering(self, layers: Collection[Layer], after: int) -> list[Claim]:
+        raise TypeError("Nothing is erased in the past.")
+
     def mentioning(self, word: str) -> list[Record]:
         raise TypeError("Nothing is erased in the past.")
 

@@ -261,6 +261,16 @@ def _overlapping(draft: Draft, evidence: list[Evidence]) -> list[Evidence]:
     ]
 
 
+def _answers(draft: Draft, turns: list[Observation]) -> list[Claim]:
+    """Claims that quote one of these turns, as a short answer does its question."""
+    if not turns:
+        return []
+    layers = {layer for turn in turns for layer in (turn.layer, turn.layer.without_thread)}
+    found = draft.stored.answering(layers, min(turn.position for turn in turns))
+    said = "\n".join(turn.text or "" for turn in turns)
+    return draft.take(claim for claim in found if claim.regarding and claim.regarding in said)
+
+
 def _echoes(
     draft: Draft, claims: list[Claim], observations: list[str], gone: dict[str, Record]
 ) -> tuple[str, ...]:
@@ -278,6 +288,7 @@ def _echoes(
     whole = set(observations)
     extracted += _overlapping(draft, [piece for piece in evidence if piece.observation not in whole])
     near += [*extracted, *draft.all([piece.claim for piece in extracted], Claim)]
+    near += _answers(draft, [r for r in gone.values() if isinstance(r, Observation) and r.text])
     worded = {record.id for record in near if content_of(record)}
     # The reason for resolving a conflict is kept on its loser, and may speak of any member.
     near += draft.all([id for r in around if isinstance(r, Conflict) for id in r.members], Claim)
