@@ -102,7 +102,7 @@ def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
     return claims
 
 
-def identity_of(entry: ClaimInput | Statement, layer: Layer) -> str:
+def identity_of(entry: ClaimInput | Statement | Claim, layer: Layer) -> str:
     """The same words are another claim when they mean another day, or answer another question."""
     words = " ".join(filter(None, (entry.text, entry.days, entry.regarding)))
     return claim_identity(layer, words, entry.subject, entry.predicate, entry.value)
