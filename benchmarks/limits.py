@@ -86,12 +86,15 @@ class Tracer:
 
     def __init__(self, connection: Connection) -> None:
         self._key = secrets.token_hex(16)
-        self.engine = Engine(connection, self._key, models=Models(off=True), features=FEATURES)
+        self._engine = Engine(connection, self._key, models=Models(off=True), features=FEATURES)
+
+    def close(self) -> None:
+        self._engine.close()
 
     def peak_mib(self, body: bytes) -> float:
         tracemalloc.start()
         try:
-            result = schema.run(self.engine, self._key, *operation_in(decoded(bytearray(body))))
+            result = schema.run(self._engine, self._key, *operation_in(decoded(bytearray(body))))
             if result.errors:
                 raise RuntimeError(result.errors[0].message)
             json_response({"data": result.data})
@@ -352,11 +355,11 @@ def _show_refusals(connection: Connection, folder: Path) -> bool:
 def _show_growth(connection: Connection, folder: Path) -> bool:
     passed = True
     print("| Input | Sizes | CPU, s | Growth | Elapsed, s | Memory, MiB |\n|---|---|---|---|---|---|")
-    tracer = Tracer(connection)
-    with capped_server(connection, folder) as server, closing(tracer.engine):
-        costs = {name: grown(server, tracer, name) for name in GROWTH}
-    for name, (small, large) in costs.items():
-        usual, growth = GROWTH[name][0], large.cpu_seconds / small.cpu_seconds
+    for name, (usual, _) in GROWTH.items():
+        # A new server each time, since what one input leaves in memory counts toward the cap.
+        with capped_server(connection, folder) as server, closing(Tracer(connection)) as tracer:
+            small, large = grown(server, tracer, name)
+        growth = large.cpu_seconds / small.cpu_seconds
         print(
             f"| {name} | {usual:,}, {10 * usual:,} | {small.cpu_seconds:.2f}, {large.cpu_seconds:.2f} "
             f"| {growth:.1f} | {small.seconds:.2f}, {large.seconds:.2f} | {small.mib:.1f}, {large.mib:.1f} |",

@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from beliefgraph.base import calls
 from beliefgraph.base.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Model(Generic[T]):
         self._model: T | None = None
         self._failure = ""
         self._retry_at = 0.0
+        self._tried = threading.Event()
+        self._tried.set()
 
     @property
     def needs_torch(self) -> bool:
@@ -80,17 +83,30 @@ class Model(Generic[T]):
         """Why the model can't be used and what to do about it, or None. Loads the model to find out."""
         try:
             self._get()
+        except calls.Over:
+            raise
         except Unavailable as error:
             return str(error)
         return None
 
     def _get(self) -> T:
         with self._lock:
-            if self._model is None and time.monotonic() >= self._retry_at:
-                self._try_loading()
-            if self._model is None:
-                raise Unavailable(self._failure)
-            return self._model
+            if self._model is None and self._tried.is_set() and time.monotonic() >= self._retry_at:
+                # In a thread of its own, since a download may outlast whoever asked first.
+                self._tried.clear()
+                threading.Thread(target=self._load_apart, name="model", daemon=True).start()
+        if not self._tried.is_set():
+            with calls.aside():
+                calls.wait_for(self._tried)
+        if self._model is None:
+            raise Unavailable(self._failure)
+        return self._model
+
+    def _load_apart(self) -> None:
+        try:
+            self._try_loading()
+        finally:
+            self._tried.set()
 
     def _try_loading(self) -> None:
         self._failure = _OFF if self._off else (self.needs_torch and missing_extra()) or ""
@@ -148,7 +164,7 @@ class Embedder(Model[Callable[[list[str]], "Vectors"]]):
         lock = threading.Lock()  # Its tokenizer changes its own settings on each call.
 
         def encode(texts: list[str]) -> Vectors:
-            with lock:
+            with calls.aside(), lock:
                 rows: Any = model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
             vectors: Vectors = rows.astype("float32", copy=False)
             return vectors
@@ -240,7 +256,7 @@ class Judge(Model[Callable[[list[tuple[str, str]]], list[Entailment]]]):
         lock = threading.Lock()
 
         def judge(pairs: list[tuple[str, str]]) -> list[Entailment]:
-            with lock:
+            with calls.aside(), lock:
                 rows = model.predict(pairs, apply_softmax=True, show_progress_bar=False)
             return [Entailment(*(float(row[labels[field]]) for field in Entailment._fields)) for row in rows]
 

@@ -1,5 +1,6 @@
 """Extractions that take long: who waits for them, and who doesn't."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
@@ -15,7 +16,9 @@ from beliefgraph.features.text.artifacts import Artifact
 from beliefgraph.kernel.authority import OWNER
 from beliefgraph.kernel.commands.observations import Observe
 from beliefgraph.server.features import FEATURES
+from beliefgraph.views.models import Embedder
 from tests.support.api import Api, fact
+from tests.support.client import client_of
 from tests.support.extractors import gated
 from tests.support.observing import observe, standing
 from tests.support.processes import eventually
@@ -43,6 +46,31 @@ def test_a_hanging_extractor_stops_no_read_or_write(api):
             eventually(lambda: "Good morning!" in extractor.asked)
             extractor.gate.set()
     assert {reply.result()["observation"]["status"] for reply in replies} == {"EXTRACTED"}
+
+
+def test_searches_that_wait_for_a_model_to_load_stop_no_other_read(api, monkeypatch):
+    api.claim(fact("a", PORT))
+    meanings, arrived = api.server.engine.meanings, threading.Event()
+    slow, encode = Embedder(meanings.embedder.name), meanings.embedder._get()
+    monkeypatch.setattr(slow, "_load", lambda: arrived.wait(180) and encode)
+    monkeypatch.setattr(meanings, "embedder", slow)
+    with ThreadPoolExecutor(30) as pool:
+        searches = [pool.submit(api.lines, query="proxy") for _ in range(30)]
+        eventually(lambda: in_flight(api) == 30)
+        assert api.truth("a") == "SUPPORTED"
+        assert not any(search.done() for search in searches)
+        arrived.set()
+    assert [search.result() for search in searches] == [[f"claim :: {PORT}"]] * 30
+
+
+def test_the_client_that_times_out_and_retries_causes_one_extraction(api):
+    with gated(api.server) as extractor, client_of(api, timeout=1) as beliefs:
+        with pytest.raises(Unavailable):
+            beliefs.after(PORT, tool="probe")
+        eventually(lambda: extractor.asked and in_flight(api) == 0)
+        extractor.gate.set()
+        assert eventually(lambda: standing(api)) == {PORT: "SUPPORTED"}
+    assert extractor.asked == [PORT]
 
 
 @pytest.mark.parametrize("options", [{}, {"expectedSeq": 0}])
