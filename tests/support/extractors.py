@@ -14,12 +14,12 @@ class Gated:
         self._real, self.name = real, real.name
         self.asked, self.gate, self.down = [], threading.Event(), False
 
-    def extract(self, text, **options):
+    def extract(self, text, *more, **options):
         self.asked.append(text)
         self.gate.wait(180)
         if self.down:
             raise Unavailable("The extractor is down.")
-        return self._real.extract(text, **options)
+        return self._real.extract(text, *more, **options)
 
 
 @contextmanager

@@ -64,9 +64,9 @@ def test_searches_that_wait_for_a_model_to_load_stop_no_other_read(api, monkeypa
 
 
 def test_the_client_that_times_out_and_retries_causes_one_extraction(api):
-    with gated(api.server) as extractor, client_of(api, timeout=1) as beliefs:
+    with gated(api.server) as extractor, client_of(api, timeout=0.7, retries=2) as beliefs:
         with pytest.raises(Unavailable):
-            beliefs.after(PORT, tool="probe")
+            beliefs.after(PORT, tool="probe", quality="TOOL_RESULT")
         eventually(lambda: extractor.asked and in_flight(api) == 0)
         extractor.gate.set()
         assert eventually(lambda: standing(api)) == {PORT: "SUPPORTED"}
