@@ -7,7 +7,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from beliefgraph.features.text.tasks import Act, Task
+from training.frames import filled
 
+_FRAMED = 2_400
 DATA = Path(__file__).with_name("data")
 
 
@@ -69,10 +71,10 @@ def varied(given: list[Example], chance: random.Random) -> list[Example]:
         e.first for e in given if e.task is Task.ACT and list(Act)[e.label] in (Act.FILLER, Act.QUESTION)
     ]
     epoch = []
-    for example in given:
+    for example in (*given, *(Example(Task.REPLACES, *pair) for pair in filled(_FRAMED, chance))):
         first, second = example.first, example.second
         # The untouched statements of a block far outnumber the rest, and teach the least.
-        if example.task is Task.REPLACES and not example.label and chance.random() < 0.2:
+        if example.task is Task.REPLACES and not example.label and chance.random() < 0.25:
             continue
         if second and example.task is not Task.RESTS_ON and chance.random() < 0.12:
             aside = chance.choice(chatter) if chance.random() < 0.5 else chance.choice(updates).first

@@ -18,7 +18,7 @@ from training.examples import Example, examples, varied
 SEED = 7
 BATCH = 32
 # Rank, epochs and peak learning rate.
-RECIPES = {QUICK: (16, 3, 2e-3), CAREFUL: (8, 3, 1.2e-3)}
+RECIPES = {QUICK: (16, 3, 2e-3), CAREFUL: (8, 2, 1.5e-3)}
 
 
 class LowRank(torch.nn.Module):

@@ -176,14 +176,20 @@ class Explainer:
             text = f"it has evidence from {_voices(supporting)}{against}"
             yield _about(Because.EVIDENCE, text, [*supporting, *votes[H].opposing])
         for warrant in self._network.warrants.get(claim.id, ()):
-            if self._judge.valid(warrant, level):
+            if self._judge.valid(warrant, level) and (claim.outdated or not warrant.last_resort):
                 reason = self._naming(Because.DERIVED, "it follows from {}", warrant.requires)
                 unless = self._naming(Because.DERIVED, "unless {}, which doesn't hold", warrant.unless).text
                 parts = [
                     reason.text if warrant.requires else "it holds",
                     *([unless] if warrant.unless else []),
                 ]
-                yield Reason(Because.DERIVED, f"{', '.join(parts)} ({warrant.quality})", reason.beliefs)
+                how = ", ".join(filter(None, (warrant.quality, warrant.method)))
+                if warrant.last_resort:
+                    parts.append("though it may be outdated if a premise that was unsure has fallen")
+                yield Reason(Because.DERIVED, f"{', '.join(parts)} ({how})", reason.beliefs)
+        if claim.outdated_by:
+            wording = "it may be outdated, by {}"
+            yield self._naming(Because.SUPERSEDED, wording, [claim.outdated_by], in_full=True)
 
     def _opposition(self, claim: Claim) -> Iterator[Reason]:
         settled, held = self._judge.program.tally(claim.id).votes
@@ -212,7 +218,8 @@ class Explainer:
                 wording = (
                     "it needs {}, which is undecided" if undecided else "it needs {}, which doesn't hold"
                 )
-                yield self._naming(Because.PREMISE_FAILS, wording, premises)
+                how = f" ({warrant.method})" if warrant.method else ""
+                yield self._naming(Because.PREMISE_FAILS, wording + how, premises)
             if exceptions := [id for id in warrant.unless if program.ok(id)[H] == standing]:
                 wording = f"it holds only unless {{}}, which {'is undecided' if undecided else 'holds'}"
                 yield self._naming(Because.EXCEPTION_HOLDS, wording, exceptions, in_full=True)
@@ -221,7 +228,12 @@ class Explainer:
         grounds: list[Record] = self._reader.snapshot.grounds([claim.id])[claim.id]
         lost: dict[tuple[Because, str], list[Evidence]] = {}
         for piece in grounds:
-            if isinstance(piece, Evidence) and piece.stance is Stance.SUPPORTS:
+            # Words that rest on premises have lost nothing themselves.
+            if (
+                isinstance(piece, Evidence)
+                and piece.stance is Stance.SUPPORTS
+                and piece.id not in self._judge.counting
+            ):
                 lost.setdefault(self._fate(piece), []).append(piece)
         for (kind, fate), pieces in lost.items():
             yield _about(kind, f"its evidence from {_voices(pieces)} {fate}", pieces)

@@ -25,7 +25,7 @@ def label(node: Record | Revision) -> str:
         case Evidence():
             text = node.excerpt or f"{node.source} {node.stance.lower()} it"
         case Warrant():
-            text = node.label or f"{'cites' if node.evidence else 'derives by'} {node.quality}"
+            text = node.label or node.method or f"{'cites' if node.evidence else 'derives by'} {node.quality}"
         case Conflict():
             text = node.description or node.kind.lower().replace("_", " ")
         case Link():

@@ -73,6 +73,8 @@ class LocalExtractor:
             if progress and passage.start >= reported + _PROGRESS_STEP:
                 progress(reported := passage.start, len(text))
             found.append(passage)
+        if progress:
+            progress(len(text), len(text))
         if setting.voice is Voice.PERSON:
             return once_each(self._of_person(found, text, setting.asked))
         if setting.voice is Voice.MODEL:

@@ -249,7 +249,10 @@ class _Run:
         claims = [record for record in receipt.snapshot.commit.created if isinstance(record, Claim)]
         # The claims are stored, and the background makes any embedding that is missing.
         with suppress(Unavailable):
-            embedded = [(c.id, c.text, vectors[c.text]) for c in claims if c.text and c.text in vectors]
+            known = [claim for claim in claims if claim.text in vectors or (claim.regarding and vectors)]
+            # A short answer means what its question does.
+            meant = vectors.of([" ".join(filter(None, (claim.regarding, claim.text))) for claim in known])
+            embedded = [(c.id, c.text or "", vector) for c, vector in zip(known, meant, strict=True)]
             self._engine.meanings.keep(self._scope.namespace, embedded)
 
     def _report(self, progress: float) -> None:

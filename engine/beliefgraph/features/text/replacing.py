@@ -108,6 +108,9 @@ class Replacing:
         for chance, (later, near) in zip(
             self._judge.chances(Task.REPLACES, pairs), asked.values(), strict=True
         ):
+            # A rule that has taken effect was given in order to replace something.
+            is_result = later.statement.premises is not None and later.statement.premises.rule is not None
+            chance = max(chance, bars.sure) if is_result and chance >= bars.likely / 2 else chance
             if chance >= max(bars.likely, best.get(near.claim.id, (0.0,))[0]):
                 best[near.claim.id] = chance, later, near
         clashes = (
