@@ -42,7 +42,8 @@ class AssertClaims(Command):
 
 
 def wanted_for(entries: tuple[ClaimInput, ...], layer: Layer) -> Wanted:
-    ids, identities = set(), set()
+    ids: set[str] = set()
+    identities: set[str] = set()
     for entry in entries:
         if entry.id is None:
             identities.update((identity_of(entry, layer), *_twin_identity(entry, layer)))
