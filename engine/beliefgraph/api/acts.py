@@ -37,6 +37,7 @@ class Decision(Node):
     choice: str = described("What was chosen.")
     rationale: str | None = described("Why.")
     options: list[str] = described("The options that were considered.")
+    trace_id: str | None = described("The OpenTelemetry trace in which it was made.")
     undermined: bool = described("A belief that it relied on doesn't hold, or has lost its SUPPORTED.")
     moved_on: bool = described("It is undermined only because values were superseded or evidence expired.")
     acknowledged: bool = described(
@@ -122,6 +123,7 @@ class Action(Node):
     stated_reversibility: Reversibility = described("What the caller said.")
     blast_radius: BlastRadius | None = described("How far its effects reach.")
     deadline: datetime | None = described("It is rejected if it hasn't started by then.")
+    trace_id: str | None = described("The OpenTelemetry trace in which it was proposed.")
     reviewed_by: str | None = described("The id of the key that approved or rejected it.")
     approved_until: datetime | None = described("When its approval runs out.")
     started_at: datetime | None = described("When it started.")

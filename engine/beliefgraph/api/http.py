@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import orjson
+from opentelemetry.trace import SpanKind, get_current_span
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -13,7 +14,7 @@ from beliefgraph.api import metrics
 from beliefgraph.api.admission import Admission, Busy, Settings
 from beliefgraph.api.bodies import decoded, operation_in
 from beliefgraph.api.schema import Schema, as_graphql
-from beliefgraph.base import limits
+from beliefgraph.base import limits, tracing
 from beliefgraph.base.errors import (
     BadInput,
     BeliefGraphError,
@@ -71,7 +72,8 @@ async def graphql(request: Request) -> Response:
             body, min_seq = await _body(request, hold), request.headers.get(MIN_SEQ, "0")
             answer = partial(_answer, schema, engine, secret, body, min_seq, admission.settings)
             # After the body, all that can arrive is word that the caller has gone.
-            return await admission.place(share).run(answer, request.receive)
+            with tracing.span("beliefgraph POST /graphql", SpanKind.SERVER, request.headers):
+                return await admission.place(share).run(answer, request.receive)
     except BeliefGraphError as error:
         return refusal(error)
     except ClientDisconnect:
@@ -107,6 +109,7 @@ def _answer(
     result = schema.run(engine, secret, *operation, _commit_number(min_seq), settings.max_cost)
     if not result.errors:
         return json_response({"data": result.data})
+    tracing.fail(get_current_span(), (result.errors[0].extensions or {}).get("code", BadInput.code))
     for fault in result.errors:
         if isinstance(fault.original_error, Unauthenticated):
             return refusal(fault.original_error)

@@ -196,6 +196,7 @@ class DecisionFilter:
     acknowledged: bool | None = optional("Whether its undermining was acknowledged.")
     relies_on: strawberry.ID | None = optional("Relies directly on this claim.")
     actor: str | None = optional("Made with the key of this id.")
+    trace_id: str | None = optional("Made in this OpenTelemetry trace: 32 lower-case hex digits.")
 
 
 @strawberry.input(description="Which actions to list. All that is given must match.")
@@ -206,6 +207,7 @@ class ActionFilter:
     tool: str | None = optional("Uses this tool.")
     decision: strawberry.ID | None = optional("Carries out this decision.")
     actor: str | None = optional("Proposed with the key of this id.")
+    trace_id: str | None = optional("Proposed in this OpenTelemetry trace: 32 lower-case hex digits.")
 
 
 Where = Annotated[Scope, about("The namespace and layer.")]

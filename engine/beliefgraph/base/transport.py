@@ -81,15 +81,24 @@ class Transport:
         return self.execute(operation(name), {k: v for k, v in variables.items() if v is not None})
 
     def execute(
-        self, document: str, variables: Mapping[str, object] | None = None, *, min_seq: int = 0
+        self,
+        document: str,
+        variables: Mapping[str, object] | None = None,
+        *,
+        min_seq: int = 0,
+        trace: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
-        """Runs any operation, and returns its `data`. It is to see the commit `min_seq`, or a later one."""
+        """Runs any operation, and returns its `data`. It is to see the commit `min_seq`, or a later one.
+
+        `trace` has the headers that carry the caller's trace.
+        """
         request = {"query": document, "variables": dict(variables or {})}
         try:
             body = json.dumps(request, default=_encode, allow_nan=False, separators=(",", ":")).encode()
         except (TypeError, ValueError) as error:
             raise errors.BadInput(f"The variables can't be sent as JSON: {error}.") from error
         headers = self._headers | ({"Beliefgraph-Min-Seq": str(min_seq)} if min_seq > 0 else {})
+        headers |= trace or {}
         give_up_at = time.monotonic() + min(self._timeout, _BUSY_SECONDS)
         while True:
             response, content = self._post(body, headers)

@@ -7,7 +7,9 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from beliefgraph.base import discovery
+from opentelemetry.trace import SpanKind
+
+from beliefgraph.base import discovery, tracing
 from beliefgraph.base.errors import BadInput, Unavailable
 from beliefgraph.base.scope import NESTING
 from beliefgraph.base.transport import Transport, operation
@@ -47,6 +49,17 @@ def _namespace_in(variables: Mapping[str, object]) -> str | None:
         case {"scope": {"namespace": str(namespace)}} | {"namespace": str(namespace)}:
             return namespace
     return None
+
+
+def _ids_in(operation: str, variables: Mapping[str, object]) -> Reply:
+    match operation, variables:
+        case "decide", {"decision": {"id": id}}:
+            return {"decision_id": id}
+        case "propose", {"action": {"id": id, "decision": decision}}:
+            return {"action_id": id, "decision_id": decision}
+        case ("start" | "approve" | "reject", {"id": id}) | ("outcome", {"action": id}):
+            return {"action_id": id}
+    return {}
 
 
 class Connection:
@@ -95,9 +108,14 @@ class Connection:
 
     def execute(self, document: str, variables: Mapping[str, object] | None) -> Reply:
         """Sends a document once."""
-        return self._connected()[1].execute(
-            document, _sendable(variables), min_seq=self._demand(variables or {})
-        )
+        return self._send(self._connected()[1], "execute", document, variables or {})
+
+    def _send(self, transport: Transport, name: str, document: str, variables: Mapping[str, object]) -> Reply:
+        with tracing.span(f"beliefgraph {name}", SpanKind.CLIENT):
+            tracing.note(namespace=_namespace_in(variables), **_ids_in(name, variables))
+            return transport.execute(
+                document, _sendable(variables), min_seq=self._demand(variables), trace=tracing.headers()
+            )
 
     def _demand(self, variables: Mapping[str, object]) -> int:
         return self._written.get(_namespace_in(variables), 0)
@@ -109,9 +127,7 @@ class Connection:
             # Outside the `try`: a server that can't be started won't start at the next try either.
             transport = self._connected()[1]
             try:
-                return transport.execute(
-                    document, _sendable(given(**variables)), min_seq=self._demand(variables)
-                )
+                return self._send(transport, name, document, given(**variables))
             except Unavailable:
                 self.close()
                 if retry == self.retries:

@@ -2,9 +2,12 @@
 
 import hashlib
 import heapq
+import json
 import re
 import unicodedata
 import zlib
+
+from beliefgraph.base.scope import Layer
 
 _SHINGLE = 4
 _SAMPLES = 64
@@ -18,6 +21,11 @@ def fingerprint(artifact: str) -> str:
     runs = {zlib.crc32(b" ".join(words[at : at + _SHINGLE])) for at in range(len(words) - _SHINGLE + 1)}
     sample = "".join(f"{run:08x}" for run in heapq.nsmallest(_SAMPLES, runs))
     return f"{hashlib.sha256(b' '.join(words)).hexdigest()[:32]}:{sample}"
+
+
+def message_digest(setting: Layer, quality: str, actor: str | None, text: str) -> str:
+    """Of one voice's exact words in one conversation. Erase it with its text."""
+    return hashlib.sha256(json.dumps([*setting, quality, actor, text]).encode()).hexdigest()[:32]
 
 
 def is_copy(a: str, b: str) -> bool:

@@ -27,7 +27,12 @@ _MOST_WORDS = 180
 _LAYERS_A_SEARCH = 256
 _SEARCHED = ("text", "subject", "regarding", "terms")
 # Fields with an index that narrows a list better than its layer does, best first.
-_INDEXED = {"Claim": ("subject", "predicate", "type"), "Observation": ("subject",)}
+_INDEXED = {
+    "Claim": ("subject", "predicate", "type"),
+    "Observation": ("subject",),
+    "Decision": ("trace_id",),
+    "Action": ("trace_id",),
+}
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,7 @@ class Catalogue:
         for name in _INDEXED.get(kind.__name__, ()):
             # Most claims have the default type, so that value narrows nothing.
             if name in conditions and (name, conditions[name]) != ("type", ["claim"]):
-                parts = {"start": "{{start_field}}", "label": kind.__name__, "field": name}
+                parts = {"start": "{{start_field}}", "label": kind.__name__, "field": to_camel(name)}
                 return parts, parameters | {"values": list(set(conditions[name]))}
         if selection.source is not None:
             return {"start": "{{start_source}}"}, parameters

@@ -163,6 +163,10 @@ class Observation(Record):
     handles: tuple[str, ...] = ()
     # For words kept in a user's layer, the thread in which they were said.
     heard_in: str | None = None
+    # For a message of a conversation: the one before it, and what it is known again by.
+    follows: str | None = None
+    message_digest: str | None = content()
+    message_id: str | None = content()
     utc_offset: int = _part("plain", 0, sparse=True)
     # The fields by which the records in it are known.
     known_by: tuple[str, ...] = content(())
@@ -528,6 +532,7 @@ class Decision(Record):
     slice_ids: tuple[str, ...] = ()
     slice_seq: int = 0
     slice_omitted: int = 0
+    trace_id: str | None = None
     # The decider named that slice. The first release stored one even if it didn't, and kept no such mark.
     slice_given: bool = _part("plain", False, sparse=True)
     question: str | None = content()
@@ -557,6 +562,7 @@ class Action(Record):
     blast_radius: BlastRadius | None = None
     preconditions: tuple[str, ...] = ()
     deadline: datetime | None = None
+    trace_id: str | None = None
     by_agent: bool = _part("plain", False, sparse=True)
     intent: str | None = content()
     # JSON, in canonical form.

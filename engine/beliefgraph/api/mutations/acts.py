@@ -1,7 +1,7 @@
 """Writing decisions, actions, outcomes and what the gate knows of tools."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import strawberry
 from strawberry.scalars import JSON
@@ -22,6 +22,7 @@ from beliefgraph.api.inputs import (
     scope_of,
     write,
 )
+from beliefgraph.base import tracing
 from beliefgraph.base.vocabulary import BlastRadius, OutcomeResult, Reversibility, Verdict
 from beliefgraph.kernel.commands.actions import (
     ApproveAction,
@@ -36,6 +37,7 @@ from beliefgraph.kernel.commands.tools import DeclareTool, SetPolicy
 from beliefgraph.truth import records
 from beliefgraph.views.slice import SliceRequest
 
+C = TypeVar("C", Decide, ProposeAction)
 ToolName = Annotated[str, about("The name that actions give, or `*`.")]
 LeastVerdict = Annotated[Verdict, about("HOLD always wants approval; DENY forbids the tool.")]
 SupportedOnly = Annotated[bool, about("Treat reversible actions like compensable ones.")]
@@ -44,7 +46,16 @@ MaxBlastRadius = Annotated[BlastRadius | None, about("Hold if it reaches further
 
 
 def _act(info: Info, scope: Scope, command: Command, options: WriteOptions | None) -> Action:
-    return Written(info, write(info, scope, command, options)).subject(Action, records.Action)
+    action = Written(info, write(info, scope, command, options)).subject(Action, records.Action)
+    record = action.record
+    tracing.note(
+        namespace=scope.namespace, action_id=record.id, decision_id=record.decision, verdict=record.verdict
+    )
+    return action
+
+
+def _traced(command: C) -> C:
+    return command.model_copy(update={"trace_id": tracing.trace_id()})
 
 
 @strawberry.type
@@ -57,12 +68,13 @@ class ActMutations:
         decision: Annotated[DecisionInput, about("The decision.")],
         options: How = None,
     ) -> Decision:
-        command, seen = Decide.parse(decision), decision.slice
+        command, seen = _traced(Decide.parse(decision)), decision.slice
         if seen is None:
             receipt = write(info, scope, command, options)
         else:
             request = SliceRequest.parse(seen)
             receipt = info.context.decide(scope_of(scope), command, request, seen.seq, options_of(options))
+        tracing.note(namespace=scope.namespace, decision_id=receipt.result.record)
         return Written(info, receipt).subject(Decision, records.Decision)
 
     @resolver("Ends the warning of an undermined decision. HARNESS, or the key that made it.")
@@ -80,7 +92,7 @@ class ActMutations:
         action: Annotated[ActionInput, about("The action.")],
         options: How = None,
     ) -> Action:
-        return _act(info, scope, ProposeAction.parse(action), options)
+        return _act(info, scope, _traced(ProposeAction.parse(action)), options)
 
     @resolver(
         "Lifts the HOLD that today's grounds put on one action. A new ground holds it again, and it never "

@@ -84,7 +84,9 @@ class ActQueries:
     ) -> Page[Decision]:
         window, filter = Window.of(first, after), filter or DecisionFilter()
         reader = window.pin(read(info, scope, as_of, layers))
-        where = {name: one(getattr(filter, name)) for name in ("undermined", "acknowledged", "actor")}
+        where = {
+            name: one(getattr(filter, name)) for name in ("undermined", "acknowledged", "actor", "trace_id")
+        }
         ids = _narrowed(reader, filter.ids, filter.relies_on, Edge.RELIES_ON)
         return listing(reader, Selection(records.Decision, where, ids), Decision, window, newest_first)
 
@@ -113,6 +115,7 @@ class ActQueries:
             "status": filter.status,
             "verdict": filter.verdict,
             "tool": one(filter.tool),
+            "trace_id": one(filter.trace_id),
             "actor": one(filter.actor),
         }
         ids = _narrowed(reader, filter.ids, filter.decision, Edge.EXECUTES)

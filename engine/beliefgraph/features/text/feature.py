@@ -3,6 +3,7 @@
 from beliefgraph.engine import Feature
 from beliefgraph.features.text import retrying
 from beliefgraph.features.text.backlog import BacklogQueries
+from beliefgraph.features.text.conversations import ConversationQueries
 from beliefgraph.features.text.feed import ExtractionFeed
 from beliefgraph.features.text.intake import Intake
 from beliefgraph.features.text.mutations import ObservationMutations
@@ -12,7 +13,7 @@ FEATURE = Feature(
     name="text",
     chores=lambda engine: engine.part(Intake).chores,
     workers=retrying.workers,
-    queries=(ObservationQueries, BacklogQueries),
+    queries=(ObservationQueries, BacklogQueries, ConversationQueries),
     mutations=(ObservationMutations,),
     subscriptions=(ExtractionFeed,),
 )

@@ -16,6 +16,14 @@ from beliefgraph.kernel.commands.conflicts import ConfirmConflict
 from beliefgraph.kernel.commands.observations import Extract, Observe
 
 
+@strawberry.input(
+    description="A message's place in its conversation, by which `knownMessages` knows it again."
+)
+class MessagePlace:
+    id: str | None = optional("The caller's id for it.")
+    follows: strawberry.ID | None = optional("The observation of the message before it.")
+
+
 @strawberry.input(description="An artifact, and where it came from.")
 class ObservationInput:
     content: str = described("Prose, Markdown, a log or JSON, of up to 2,000,000 characters.")
@@ -43,6 +51,7 @@ class ObservationInput:
     answers: str | None = optional("The message that a model's reply answers. It is not stored.")
     key: list[str] = many("The fields, as dotted paths, by which the records in JSON content are known.")
     heard_in: str | None = optional("With a user's scope, the thread in which they said it.")
+    message: MessagePlace | None = optional("The same words in the same place are stored once.")
     half_life_seconds: float | None = optional("Its evidence is STALE after one and EXPIRED after two.")
 
 

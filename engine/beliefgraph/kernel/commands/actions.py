@@ -42,6 +42,8 @@ class ProposeAction(Command):
     blast_radius: BlastRadius | None = None
     preconditions: Ids = ()
     deadline: Moment | None = None
+    # A retry may come in another trace, so it is no part of the request.
+    trace_id: Annotated[str | None, Field(exclude=True)] = None
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted([self.decision, *self.preconditions, *([self.id] if self.id else ())])
@@ -65,6 +67,7 @@ class ProposeAction(Command):
             _require_future(draft, self.deadline, "deadline")
             sensitivity = highest(decision.sensitivity, *(claim.sensitivity for claim in needed))
             action = Action(id=draft.free_id(self.id, Action), sensitivity=sensitivity, **fields)
+            action.trace_id = self.trace_id
             action.by_agent = not draft.key.has(Role.HARNESS)
             draft.add(action, cause=decision.id)
             advance(draft, action, ActionStatus.PROPOSED, Why("created"))

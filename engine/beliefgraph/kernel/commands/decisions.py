@@ -61,6 +61,8 @@ class Decide(Command):
     relies_on: Ids
     # The engine's own addition, which a retry may find changed, so it is no part of the request.
     seen: Annotated[SeenSlice | None, Field(exclude=True)] = None
+    # A retry may come in another trace, so it is no part of the request.
+    trace_id: Annotated[str | None, Field(exclude=True)] = None
 
     def wanted(self, layer: Layer) -> Wanted:
         return Wanted([*self.relies_on, *([self.id] if self.id else ())])
@@ -81,6 +83,7 @@ class Decide(Command):
                 id=draft.free_id(self.id, Decision),
                 sensitivity=level_of(draft, *(belief.sensitivity for belief in beliefs)),
                 supported_then=tuple(belief.id for belief in beliefs if belief.truth is Truth.SUPPORTED),
+                trace_id=self.trace_id,
                 slice_ids=seen.ids,
                 slice_seq=seen.seq,
                 slice_omitted=seen.omitted,

@@ -17,17 +17,24 @@ from beliefgraph.kernel.commands.statements import assert_statements
 from beliefgraph.kernel.commands.support import observed_time, require_quality, source_named
 from beliefgraph.kernel.commands.unsaying import forget, unsay
 from beliefgraph.kernel.draft import Draft, Why
-from beliefgraph.kernel.fingerprints import fingerprint
+from beliefgraph.kernel.fingerprints import fingerprint, message_digest
 from beliefgraph.kernel.reading import Reading
 from beliefgraph.kernel.warrant_document import HalfLife
 from beliefgraph.truth.records import Action, Claim, Observation
 
 MOST_TAGS = 100
 
+# It may be empty: that a tool printed nothing is an observation too.
+Content = Annotated[str, StringConstraints(max_length=limits.CONTENT), Masked]
+
+
+class MessagePlace(Input):
+    id: Name | None = None
+    follows: Name | None = None
+
 
 class ObservationInput(Input):
-    # It may be empty: that a tool printed nothing is an observation too.
-    content: Annotated[str, StringConstraints(max_length=limits.CONTENT), Masked]
+    content: Content
     source: Term
     quality: Quality
     observed_at: Moment | None = None
@@ -45,6 +52,7 @@ class ObservationInput(Input):
     handles: Annotated[tuple[Name, ...], Field(max_length=limits.PAGE)] = ()
     key: Annotated[tuple[Term, ...], Field(max_length=MOST_TAGS)] = ()
     heard_in: Name | None = None
+    message: MessagePlace | None = None
     # It helps to read the content, and is not stored.
     answers: Note | None = None
 
@@ -67,7 +75,8 @@ class Observe(Command):
 
     def wanted(self, layer: Layer) -> Wanted:
         given = self.observation
-        return Wanted([source_id(given.source), *given.in_view, *filter(None, [given.action])])
+        follows = given.message.follows if given.message else None
+        return Wanted([source_id(given.source), *given.in_view, *filter(None, [given.action, follows])])
 
     def apply(self, draft: Draft) -> Result:
         observation = _store(draft, self.observation)
@@ -137,6 +146,17 @@ def _store(draft: Draft, given: ObservationInput) -> Observation:
         "utc_offset": given.utc_offset,
         "by_agent": not draft.key.has(Role.HARNESS),
     }
+    if given.message:
+        setting = draft.layer._replace(thread=given.heard_in or draft.layer.thread)
+        digest = message_digest(setting, given.quality, given.actor, given.content)
+        # A user's words follow a reply in a layer that theirs doesn't see, so this is only a hint.
+        before = draft.get(given.message.follows, Observation) if given.message.follows else None
+        place = (before.id if before else None, given.message.id)
+        # Two callers may have sent one list at the same time.
+        for other in draft.find(Observation, "message_digest", [digest]):
+            if (other.follows, other.message_id) == place and draft.sees(other):
+                return other
+        fields |= {"message_digest": digest, "follows": place[0], "message_id": place[1]}
     # Without a time it is a new sighting, whatever it says.
     for other in draft.find(Observation, "fingerprint", [fields["fingerprint"]]) if given.observed_at else ():
         is_own = (other.layer, other.actor) == (draft.layer, draft.key.id) and draft.sees(other)
