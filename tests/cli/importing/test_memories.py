@@ -140,6 +140,13 @@ def test_a_memory_with_no_text_is_reported(cli):
     )
 
 
+def test_a_memory_dated_ahead_waits_for_its_day(cli, api, clock):
+    cli.json("import", saved([{"memory": "Is retired", "created_at": "2099-01-01"}]))
+    assert holding(api) == set()
+    clock.advance(days=365 * 80)
+    assert holding(api) == {"Is retired"}
+
+
 def test_options_that_dont_fit_are_refused(cli):
     assert "belongs to the user 'alice', not 'bob'" in cli.refusal("import", MEM0, "--user", "bob")
     assert "there is no --group" in cli.refusal("import", MEM0, "--group", "alice")
