@@ -54,7 +54,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_discovery_and_transport_need_only_the_standard_library():
-    imported = imported_by("import beliefgraph.discovery, beliefgraph.transport")
+    imported = imported_by("import beliefgraph.base.discovery, beliefgraph.base.transport")
     assert imported - sys.stdlib_module_names == {"beliefgraph"}
 
 
