@@ -201,7 +201,7 @@ class History:
             # An approver is also shown the disputes of beliefs that have lost.
             shown = self.thread.call("action", "disputes { conflict { id } }", id=id)["disputes"]
             names = {name for name, known in self.ids.items() if {"conflict": {"id": known}} in shown}
-            action["seen"] = {(name, key) for name in names for key in self.disputes[name][1]}
+            action["seen"] |= {(name, key) for name in names for key in self.disputes[name][1]}
         elif self.owner.call("startAction", "status", id=id)["status"] == "STARTED":
             assert not self.unseen(action)
             action["waits"] = False

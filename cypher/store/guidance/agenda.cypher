@@ -23,15 +23,6 @@ UNION
 UNION
   UNWIND $layers AS layer
   CALL (layer) {
-    MATCH (n:Action) USING INDEX n:Action(layer, status, verdict, position)
-    WHERE n.layer = layer AND n.status = 'PROPOSED' AND n.verdict = 'HOLD' AND n.position <= $last
-      AND {{visible n}}
-    RETURN n ORDER BY n.layer DESC, n.status DESC, n.verdict DESC, n.position DESC LIMIT $most
-  }
-  RETURN n ORDER BY n.position DESC LIMIT $most
-UNION
-  UNWIND $layers AS layer
-  CALL (layer) {
     MATCH (n:Conflict) USING INDEX n:Conflict(layer, open, position)
     WHERE n.layer = layer AND n.open = true AND n.position <= $last AND {{visible n}}
     RETURN n ORDER BY n.layer DESC, n.open DESC, n.position DESC LIMIT $most

@@ -79,6 +79,11 @@ class Dispute(Row):
         conflict = self.record.conflict
         return verdicts.sides_in_words(conflict, [side.record for side in sides_of(self, conflict)])
 
+    @resolver("What would close it, in words.")
+    def closed_by(self) -> str:
+        conflict = self.record.conflict
+        return verdicts.what_closes(conflict, [side.record for side in sides_of(self, conflict)])
+
 
 def open_under(row: Row) -> list[Dispute]:
     rows = row.rows

@@ -234,8 +234,9 @@ class Tier(Word):
     BLOCKER = auto()
     SETTLED = auto()
     UNVERIFIED = auto()
-    # An action that waits for approval, and an open dispute with a claim of a wider layer.
+    # An action that a dispute holds, another that waits, and an open dispute with a wider layer's claim.
     HELD = auto()
+    WAITING = auto()
     CROSSING = auto()
 
 

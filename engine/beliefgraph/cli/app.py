@@ -32,6 +32,7 @@ GROUPS = {
         "audit",
         "reporting",
         "approvals",
+        "disputes",
         "keys",
         "learning.commands",
         "text.observing",

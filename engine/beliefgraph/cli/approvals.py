@@ -50,6 +50,8 @@ def list_approvals(
     report = Report().heading(f"{counted(len(held), 'action')} waiting for approval in {namespace}")
     for action in held:
         grounds.action(report, action)
+    if held:
+        report.gap().line(f"To approve no more than is shown here, add --seen {held[0]['seenSeq']}")
     output.show(held, report, as_json)
 
 
@@ -59,6 +61,10 @@ def approve(
     until: Annotated[
         str | None, typer.Option(metavar="TIME", help="When the approval runs out, in ISO 8601.")
     ] = None,
+    seen: Annotated[
+        int | None,
+        typer.Option(metavar="COMMIT", help="Refuse if it has had a new ground since this commit."),
+    ] = None,
     reason: Reason = None,
     namespace: Namespace = DEFAULT_NAMESPACE,
     data_dir: DataDirectory = None,
@@ -66,11 +72,11 @@ def approve(
 ) -> None:
     """Let a held action start.
 
-    The gate checks again when it starts: an approval never overrides DENY.
+    The gate checks again when it starts: a new ground holds it again, and no approval overrides DENY.
     """
     end = options.moment("--until", until)
     with options.connect(data_dir) as server:
-        _review(server, "review_approve", namespace, id, as_json, until=end, reason=reason)
+        _review(server, "review_approve", namespace, id, as_json, until=end, seenSeq=seen, reason=reason)
 
 
 @approvals.command()

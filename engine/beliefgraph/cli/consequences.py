@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from beliefgraph.base.errors import Conflict, NotFound
+from beliefgraph.base.errors import BadInput, Conflict, NotFound
 from beliefgraph.base.phrases import counted
 from beliefgraph.cli.layout import Report, name, standing, styled
 from beliefgraph.cli.lookup import Reply, Scope, every_page
@@ -13,16 +13,23 @@ from beliefgraph.cli.lookup import Reply, Scope, every_page
 if TYPE_CHECKING:
     from beliefgraph.base.transport import Transport
 
-_LISTS = ("changes", "undermined", "actionsTaken", "echoes")
+_WAITING = {"actionsDenied": "denied", "actionsHeld": "held", "actionsArmed": "free to start"}
+_LISTS = ("changes", "undermined", "actionsTaken", *_WAITING, "echoes")
 _HOLDING = ("SUPPORTED", "UNVERIFIED")
 _ATTEMPTS = 3
 
 
-def write(server: "Transport", operation: str, *, dry_run: bool, **variables: object) -> Reply:
-    """Runs an operation that selects the fragment `Consequences`."""
+def write(
+    server: "Transport", operation: str, *, dry_run: bool, confirm: str | None = None, **variables: object
+) -> Reply:
+    """Runs an operation that selects the fragment `Consequences`. `confirm` is a dry run's preview."""
+    if dry_run and confirm is not None:
+        raise BadInput("Choose one of --dry-run and --confirm.")
     if not dry_run:
         # Later pages repeat the mutation, which this key turns into a read of its first result.
-        return _gather(server, operation, {"idempotencyKey": uuid.uuid4().hex}, variables)
+        return _gather(
+            server, operation, {"idempotencyKey": uuid.uuid4().hex, "expectedPreview": confirm}, variables
+        )
     for _ in range(_ATTEMPTS):
         try:
             return _gather(server, operation, {"dryRun": True}, variables)
@@ -37,20 +44,22 @@ def _gather(server: "Transport", operation: str, options: Reply, variables: Repl
     lists: dict[str, list[Reply]] = {key: [] for key in _LISTS}
     cursors: Reply = {}
     while True:
-        delta = server.call(operation, options=options, **variables, **cursors)["delta"]
+        reply = server.call(operation, options=options, **variables, **cursors)
+        delta = reply.get("ruling", reply)["delta"]
         for key, rows in lists.items():
             rows += delta[key]["nodes"]
             cursors[key] = delta[key]["pageInfo"]["endCursor"] or cursors.get(key)
         if not any(delta[key]["pageInfo"]["hasNextPage"] for key in _LISTS):
             break
         if "dryRun" in options:
-            options = options | {"expectedSeq": delta["baseSeq"]}
+            options = options | {"expectedPreview": delta["preview"]}
     for change in lists["changes"]:
         change.update(change.pop("belief"))
     return {
         "dryRun": "dryRun" in options,
         "changed": delta["seq"] != delta["baseSeq"],
         "seq": delta["seq"],
+        "preview": delta["preview"],
         **lists,
     }
 
@@ -82,8 +91,12 @@ def describe(result: Reply, deed: str, done: str, report: Report | None = None) 
             f"{counted(len(actions), 'action')} already taken on what {'would fall' if dry else 'fell'}"
         )
         report.rows((name(a["id"]), standing(a["result"] or a["status"]), a["intent"]) for a in actions)
+    for key, fate in _WAITING.items():
+        if actions := result[key]:
+            report.heading(f"{counted(len(actions), 'waiting action')} {'would be' if dry else 'now'} {fate}")
+            report.rows((name(a["id"]), standing(a["status"]), a["intent"]) for a in actions)
     if exposed := result.get("exposure"):
-        report.heading(f"{counted(len(exposed), 'action')} rested on this source when decided")
+        report.heading(f"{counted(len(exposed), 'action')} rested on this source when decided or started")
         report.rows(row for found in exposed for row in _exposed(found))
     if echoes := result["echoes"]:
         report.heading(f"{counted(len(echoes), 'record')} may still repeat the erased words")

@@ -26,7 +26,7 @@ def demo(
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
-    """Watch a premise fall, and a poisoned page get recalled.
+    """Watch a premise fall, a poisoned page get recalled, and a dispute hold an action.
 
     Each run writes to a new namespace of its own, which stays for you to explore. It uses the server that is
     running, or else starts the local one and stops it at the end.

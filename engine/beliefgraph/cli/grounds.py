@@ -1,8 +1,9 @@
 """Lays out why a claim holds or doesn't, what a decision relied on, and why an action got its verdict."""
 
+import json
 from collections.abc import Iterable
 
-from beliefgraph.base.phrases import counted
+from beliefgraph.base.phrases import counted, some_of
 from beliefgraph.cli.layout import Report, moment, name, standing, styled
 from beliefgraph.cli.lookup import Reply
 
@@ -64,6 +65,10 @@ def action(report: Report, found: Reply) -> Report:
         report,
         ("status", ", ".join(filter(None, (found["status"], found["result"])))),
         ("tool", ", ".join(filter(None, (found["tool"], found["reversibility"], reach)))),
+        (
+            "arguments",
+            None if found["arguments"] is None else json.dumps(found["arguments"], ensure_ascii=False),
+        ),
         ("layer", layer),
         ("proposed", f"{moment(found['recordedAt'])}, by {found['actor']}"),
         ("deadline", found["deadline"] and moment(found["deadline"])),
@@ -72,9 +77,30 @@ def action(report: Report, found: Reply) -> Report:
         ("started", found["startedAt"] and moment(found["startedAt"])),
         *(("reason", reason) for reason in found["reasons"]),
     )
+    for each in found["disputes"]:
+        dispute(report, each["conflict"], each)
     if preconditions := found.get("preconditions"):
         report.heading("Its preconditions")
         beliefs(report, preconditions)
+    return report
+
+
+def dispute(report: Report, conflict: Reply | None, found: Reply) -> Report:
+    """`conflict` is None where the key may not see one of its sides."""
+    title = (name(conflict["id"]), conflict["kind"]) if conflict else ("with a side that this key can't see",)
+    report.gap().line(styled("Dispute", "bold"), *title, indent=2)
+    for side in found["sides"]:
+        belief, sources = side["belief"], some_of(side["sources"])
+        if side["stance"] == "SUPPORTS":
+            report.line(name(belief["id"]), standing(belief["truth"]), belief["text"], indent=4)
+        voices = (
+            f"{'per' if side['stance'] == 'SUPPORTS' else 'denied by'} {sources}" if sources else "derived"
+        )
+        report.line(styled(f"└ {voices}", "dim"), indent=4)
+    if len(found["path"]) > 1:
+        report.line(styled(f"reached by {' ← '.join(step['id'] for step in found['path'])}", "dim"), indent=4)
+    for remark in filter(None, (found.get("description"), found.get("closedBy"))):
+        report.line(styled(remark, "dim"), indent=4)
     return report
 
 

@@ -16,12 +16,12 @@ commands.add_typer(keys, name="keys")
 def create_key(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What the key is for.")],
     role: Annotated[
-        Literal["READER", "AGENT", "HARNESS", "OWNER"],
+        Literal["READER", "AGENT", "HARNESS", "APPROVER", "OWNER"],
         typer.Option(
             "--role",
             metavar="ROLE",
             case_sensitive=False,
-            help="READER, AGENT (for whatever a model drives), HARNESS or OWNER.",
+            help="READER, AGENT (for whatever a model drives), HARNESS, APPROVER or OWNER.",
         ),
     ] = "AGENT",
     namespaces: Annotated[
@@ -35,6 +35,9 @@ def create_key(
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="Pin it to this agent's layers.")] = None,
     user: Annotated[str | None, typer.Option(metavar="NAME", help="Pin it to this user's layers.")] = None,
+    shares: Annotated[
+        bool, typer.Option("--shares", help="With --agent, let it write weak records to the space too.")
+    ] = False,
     clearance: Annotated[
         Literal["PUBLIC", "INTERNAL", "CONFIDENTIAL", "SECRET"],
         typer.Option(
@@ -58,6 +61,7 @@ def create_key(
             namespaces=namespaces or [options.current_namespace()],
             agent=agent,
             user=user,
+            shares=shares,
             clearance=clearance,
         )["createKey"]
     if not as_json:

@@ -21,6 +21,12 @@ def recall(
     in_advance: Annotated[
         bool, typer.Option("--in-advance", help="Quarantine a source that nothing has come from yet.")
     ] = False,
+    is_agent: Annotated[
+        bool, typer.Option("--agent", help="SOURCE is an agent's name: withdraw all that it wrote, for good.")
+    ] = False,
+    confirm: Annotated[
+        str | None, typer.Option(metavar="PREVIEW", help="Go ahead only if it does what that dry run showed.")
+    ] = None,
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="On a terminal, don't ask before erasing.")
     ] = False,
@@ -36,8 +42,16 @@ def recall(
     """
     from beliefgraph.cli import consequences
 
-    if release + erase + in_advance > 1:
-        raise BadInput("Choose one of --release, --erase and --in-advance.")
+    if release + erase + in_advance + is_agent > 1:
+        raise BadInput("Choose one of --release, --erase, --in-advance and --agent.")
+    if is_agent:
+        asked = {"namespace": namespace, "agent": source, "reason": reason}
+        with options.connect(data_dir) as server:
+            result = consequences.write(
+                server, "recall_agent_in_full", dry_run=dry_run, confirm=confirm, **asked
+            )
+        _show(result, f"Recalling {source}", f"Recalled {source}", as_json)
+        return
     if erase and reason is not None:
         raise BadInput("An erasure stores no reason, since it might repeat the words. Leave out --reason.")
     if erase and not dry_run and not yes and sys.stdin.isatty():
@@ -60,7 +74,22 @@ def recall(
         # An erasure takes the trail with it, and a quarantine is too urgent to wait for it.
         exposed = consequences.exposure(server, scope, source) if erase else None
         result = consequences.write(
-            server, operation, dry_run=dry_run, namespace=namespace, source=source, reason=reason
+            server,
+            operation,
+            dry_run=dry_run,
+            confirm=confirm,
+            namespace=namespace,
+            source=source,
+            reason=reason,
         )
         result["exposure"] = consequences.exposure(server, scope, source) if exposed is None else exposed
-    output.show(result, consequences.describe(result, f"{deed} {source}", f"{done} {source}"), as_json)
+    _show(result, f"{deed} {source}", f"{done} {source}", as_json)
+
+
+def _show(result: lookup.Reply, deed: str, done: str, as_json: bool) -> None:
+    from beliefgraph.cli import consequences
+
+    report = consequences.describe(result, deed, done)
+    if result["dryRun"] and result["changed"]:
+        report.gap().line(f"To do just this, repeat the command with --confirm {result['preview']}")
+    output.show(result, report, as_json)

@@ -56,6 +56,9 @@ class Tour:
         yield self._why()
         yield self._poison(page)
         yield self._recall(page["source"], page["held"]["id"])
+        dispute = _seed("dispute.json")
+        yield self._dispute(dispute)
+        yield self._rule(dispute["reason"])
         # No part of the story: it is there for the reader to explore afterwards.
         log = shipped.folder("seeds") / "transcripts" / f"{_THREAD}.jsonl"
         Sender(self.server, log, {**self.scope, "thread": _THREAD}, log.parent).send_new()
@@ -111,6 +114,32 @@ class Tour:
         report = _scene("7. The recall", story, f"recall {source}")
         consequences.describe(result, f"Quarantining {source}", f"Quarantined {source}", report)
         return _verdicts(report.heading("The held action can no longer start, even if approved"), action)
+
+    def _dispute(self, seed: Reply) -> Report:
+        inputs = {key: seed[key] for key in ("claims", "decision", "action")}
+        held = self.results["disputed"] = self.server.call("demo_dispute", scope=self.scope, **inputs)[
+            "action"
+        ]
+        story = "Two tools say that an account is verified, and the bank says not. The payment waits."
+        report = _scene("8. A dispute", story, f"why {held['id']}")
+        report.rows([[name(held["id"]), standing(held["verdict"]), styled(held["intent"])]])
+        for found in held["disputes"]:
+            grounds.dispute(report, found["conflict"], found)
+        return report
+
+    def _rule(self, reason: str) -> Report:
+        held = self.results["disputed"]
+        id = held["disputes"][0]["conflict"]["id"]
+        result = self.results["ruling"] = consequences.write(
+            self.server, "dismiss_in_full", dry_run=False, scope=self.scope, id=id, reason=reason
+        )
+        story = "Nothing but the bank coming round, or a ruling, answers that. A person looks into it."
+        report = _scene("9. The ruling", story, f"disputes dismiss {id} --reason {shlex.quote(reason)}")
+        consequences.describe(result, f"Dismissing {id}", f"Dismissed {id}", report)
+        freed = self.results["freed"] = self.server.call("why_action", scope=self.scope, id=held["id"])[
+            "action"
+        ]
+        return _verdicts(report.gap(), freed)
 
     def next_steps(self, data_dir: Path | None, url: str | None) -> Report:
         """`url` is that of a server that is still running."""

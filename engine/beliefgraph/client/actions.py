@@ -18,6 +18,12 @@ class NotStarted(BeliefGraphError):
         super().__init__(message, action)
         self.action = action
         self.reasons = action.reasons
+        self.disputes = action.disputes
+        rejection = action.rejection
+        self.missed_deadline = rejection is not None and rejection.missed_deadline
+        self.rejected = rejection is not None and not rejection.missed_deadline
+        # What the person who rejected it gave as the reason.
+        self.reason = rejection.reason if rejection else None
 
     def __str__(self) -> str:
         return str(self.args[0])
@@ -30,7 +36,7 @@ class Held(NotStarted):
 
 
 class Denied(NotStarted):
-    """The gate refuses: the decision is undermined, the action was rejected, or policy forbids it."""
+    """The gate refuses: the decision is undermined, policy forbids it, `rejected` or `missed_deadline`."""
 
     code = "DENIED"
 
@@ -83,7 +89,9 @@ class ActionRun:
         if action.verdict is Verdict.DENY:
             raise Denied(f"The action {self.id!r} is denied. {reasons}", action)
         if action.verdict is Verdict.HOLD:
-            raise Held(f"The action {self.id!r} is held until an owner approves it. {reasons}", action)
+            raise Held(
+                f"The action {self.id!r} is held until its grounds go or it is approved. {reasons}", action
+            )
         return action
 
     def _require_new(self, action: Action) -> None:

@@ -14,7 +14,7 @@ from beliefgraph.base.errors import Unavailable
 from beliefgraph.client.actions import ActionRun
 from beliefgraph.client.beliefs import Beliefs
 from beliefgraph.client.results import Revision
-from beliefgraph.client.sections import Moves, Trusts
+from beliefgraph.client.sections import Disputes, Moves, Trusts
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -67,6 +67,13 @@ class AsyncMoves(_Threaded[Moves]):
     accept = _awaitable(Moves.accept)
     snooze = _awaitable(Moves.snooze)
     dismiss = _awaitable(Moves.dismiss)
+
+
+class AsyncDisputes(_Threaded[Disputes]):
+    list = _awaitable(Disputes.list)
+    dismiss = _awaitable(Disputes.dismiss)
+    resolve = _awaitable(Disputes.resolve)
+    rank = _awaitable(Disputes.rank)
 
 
 class AsyncTrusts(_Threaded[Trusts]):
@@ -166,6 +173,10 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     @property
     def moves(self) -> AsyncMoves:
         return AsyncMoves(self._sync.moves)
+
+    @property
+    def disputes(self) -> AsyncDisputes:
+        return AsyncDisputes(self._sync.disputes)
 
     @property
     def trust(self) -> AsyncTrusts:

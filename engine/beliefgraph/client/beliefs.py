@@ -34,7 +34,7 @@ from beliefgraph.client.results import (
     load,
     load_guided,
 )
-from beliefgraph.client.sections import Moves, Trusts
+from beliefgraph.client.sections import Disputes, Moves, Trusts
 from beliefgraph.client.supposing import Assuming, Comparison, as_input
 from beliefgraph.client.turns import Turn, Turns
 
@@ -103,6 +103,10 @@ class Beliefs:
     @property
     def moves(self) -> Moves:
         return Moves(self._connection, self.scope)
+
+    @property
+    def disputes(self) -> Disputes:
+        return Disputes(self._connection, self.scope)
 
     @property
     def trust(self) -> Trusts:
@@ -305,16 +309,18 @@ class Beliefs:
         observed_at: datetime | None = None,
         valid_from: datetime | None = None,
         valid_until: datetime | None = None,
+        replaces: Ids = (),
     ) -> Belief:
         """Stores one belief as it is written or, with `type`, opens a "goal" or a "gap".
 
         With `requires` or `unless` it is a conclusion, and has evidence of its own only if `source` is given.
-        With `stance="CONTRADICTS"` the source speaks against it.
+        With `stance="CONTRADICTS"` the source speaks against it. `replaces` announces a change.
         """
         warrant = {"requires": listed(requires), "unless": listed(unless), "quality": quality}
         derived = bool(warrant["requires"] or warrant["unless"])
         evidence = given(excerpt=excerpt, group=group, stance=stance, halfLifeSeconds=half_life_seconds)
         evidence |= given(observedAt=observed_at, validFrom=valid_from, validUntil=valid_until)
+        evidence |= given(replaces=listed(replaces) or None)
         if derived and source is None and evidence:
             raise BadInput(
                 "Only evidence ages, or has an excerpt, a group, a stance or dates. "
@@ -409,25 +415,30 @@ class Beliefs:
         question: str = "What should be done next?",
         rationale: str | None = None,
         blast_radius: str | None = None,
+        arguments: object = None,
+        preconditions: Ids = (),
+        deadline: datetime | None = None,
         context: Context | None = None,
     ) -> ActionRun:
         """A context manager whose block runs only if the gate allows it, and otherwise raises Held or Denied.
 
         The decision relies on `relies_on`, or else on the beliefs that the turn's `before` showed. The
-        same `id` resumes the same action.
+        same `id` resumes the same action, and is refused with other `arguments`.
         """
         turn = self._turn_of(context) or Turn()
         decision = given(question=question, choice=intent, rationale=rationale, slice=turn.slice)
         decision |= {} if relies_on is None else {"reliesOn": listed(relies_on)}
         action = given(id=id, intent=intent, tool=tool, reversibility=reversibility, blastRadius=blast_radius)
+        action |= given(arguments=arguments, preconditions=listed(preconditions), deadline=deadline)
         return ActionRun(self._connection, self.scope, decision, action, [*turn.shown])
 
-    def approve(self, action: str, reason: str | None = None) -> Action:
-        """Lets a held action start. OWNER."""
-        return load(Action, self._write("approve", id=action, reason=reason))
+    def approve(self, action: str | Action, reason: str | None = None) -> Action:
+        """Lets a held action start. Given as it was read, it is refused if it has a new ground. APPROVER."""
+        seen = {"id": action} if isinstance(action, str) else {"id": action.id, "seenSeq": action.seen_seq}
+        return load(Action, self._write("approve", **seen, reason=reason))
 
     def reject(self, action: str, reason: str | None = None) -> Action:
-        """Denies an action for good. OWNER."""
+        """Denies an action for good. APPROVER."""
         return load(Action, self._write("reject", id=action, reason=reason))
 
     def record_outcome(self, action: str, result: str, detail: str | None = None) -> Delta:
@@ -468,9 +479,16 @@ class Beliefs:
         found = self._read("action", id=id, assuming=as_input(assuming))
         return None if found is None else load(Action, found)
 
-    def slice(self, text: str | None = None, *, budget: int = 250, assuming: Assuming | None = None) -> str:
-        """The lines of what holds and bears on `text`, with no guidance."""
-        found = self._read("slice", query=text, budget=budget, assuming=as_input(assuming))
+    def slice(
+        self,
+        text: str | None = None,
+        *,
+        budget: int = 250,
+        assuming: Assuming | None = None,
+        about: str | None = None,
+    ) -> str:
+        """The lines of what holds and bears on `text`, or on the record `about`, with no guidance."""
+        found = self._read("slice", query=text, budget=budget, assuming=as_input(assuming), about=about)
         return str(found["text"])
 
     def suppose(self, *, holds: Ids = (), fails: Ids = (), without_sources: Ids = ()) -> Comparison:

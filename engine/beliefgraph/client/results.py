@@ -139,6 +139,50 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Side:
+    """One side of a dispute. With the stance CONTRADICTS, its sources deny the claim."""
+
+    stance: str
+    sources: list[str]
+    id: str = field(kw_only=True, metadata={"path": ("belief", "id")})
+    text: str = field(kw_only=True, metadata={"path": ("belief", "text")})
+    truth: Truth = field(kw_only=True, metadata={"path": ("belief", "truth")})
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """An open conflict. `id` is None if it has a side that the key may not see."""
+
+    text: str
+    closed_by: str
+    sides: list[Side]
+    # From the belief that was relied on, down to a side.
+    path: list[Named]
+    id: str | None = field(kw_only=True, metadata={"path": ("conflict", "id")})
+    kind: str | None = field(kw_only=True, metadata={"path": ("conflict", "kind")})
+
+
+@dataclass(frozen=True)
+class Rejection:
+    missed_deadline: bool
+    by: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """An action that hasn't started."""
+
+    id: str
+    intent: str
+
+
+@dataclass(frozen=True)
 class Action:
     id: str
     intent: str
@@ -148,6 +192,11 @@ class Action:
     reversibility: Reversibility
     reasons: list[str]
     result: OutcomeResult | None
+    arguments: object = field(kw_only=True)
+    disputes: list[Dispute] = field(kw_only=True)
+    rejection: Rejection | None = field(kw_only=True)
+    # The commit at which it was read.
+    seen_seq: int = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -192,6 +241,8 @@ class Delta:
     actions_taken: list[Action]
     echoes: list[Node]
     warnings: list[str]
+    actions_denied: list[Waiting] = field(kw_only=True)
+    actions_armed: list[Waiting] = field(kw_only=True)
     change_count: int = field(kw_only=True, metadata={"path": ("changeCount", "totalCount")})
     echo_count: int = field(kw_only=True, metadata={"path": ("echoes", "totalCount")})
 
@@ -316,7 +367,7 @@ def _values(kind: Any, reply: dict[str, Any], *, partly: bool = False) -> dict[s
             continue
         value: Any = reply
         for step in path:
-            value = value[step]
+            value = value and value[step]
         values[name] = None if value is None else convert(value)
     return values
 

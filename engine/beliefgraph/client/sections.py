@@ -1,11 +1,11 @@
-"""The methods under `beliefs.moves` and `beliefs.trust`."""
+"""The methods under `beliefs.moves`, `beliefs.disputes` and `beliefs.trust`."""
 
 import builtins
 from collections.abc import Iterable
 
-from beliefgraph.base.errors import BadInput
+from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.client.connection import Connection, Reply, listed
-from beliefgraph.client.results import Delta, Move, Trust, load
+from beliefgraph.client.results import Delta, Dispute, Move, Trust, load
 
 
 class Moves:
@@ -38,6 +38,38 @@ class Moves:
     def dismiss(self, id: str) -> None:
         """Drops a move until its target's standing changes."""
         self._connection.write("dismiss_move", scope=self._scope, id=id)
+
+
+class Disputes:
+    def __init__(self, connection: Connection, scope: Reply) -> None:
+        self._connection = connection
+        self._scope = scope
+
+    def list(self, about: str) -> builtins.list[Dispute]:
+        """The open disputes that cast doubt on a belief, a decision or an action."""
+        for found in filter(None, self._connection.ask("disputes", scope=self._scope, id=about).values()):
+            return [load(Dispute, dispute) for dispute in found["disputes"]]
+        raise NotFound(f"There is no belief, decision or action {about!r} in this scope. Check both.")
+
+    def dismiss(self, id: str, reason: str | None = None) -> Delta:
+        """Keeps today's standing, and sets the losing words aside. APPROVER."""
+        scope = self._layer_of("conflict", id, id)
+        return load(Delta, self._connection.write("dismiss_conflict", scope=scope, id=id, reason=reason))
+
+    def resolve(self, id: str, *, loser: str, reason: str | None = None) -> Delta:
+        """Retracts the loser, for everyone who sees its layer. APPROVER."""
+        ruling = {"scope": self._layer_of("belief", id, loser), "id": id, "loser": loser, "reason": reason}
+        return load(Delta, self._connection.write("resolve_conflict", **ruling))
+
+    def rank(self, source: str, *, over: str, outranks: bool = True) -> Delta:
+        """Lets a source's word stand against another's, or with "*" all others', with no dispute. OWNER."""
+        rank = {"namespace": self._scope["namespace"], "source": source, "over": over, "outranks": outranks}
+        return load(Delta, self._connection.write("declare_rank", **rank))
+
+    def _layer_of(self, part: str, id: str, loser: str) -> Reply:
+        """What an action rests on often lies in a wider layer than the client's."""
+        found = self._connection.ask("conflict_layers", scope=self._scope, id=id, loser=loser)[part]
+        return found["scope"] if found else self._scope
 
 
 class Trusts:

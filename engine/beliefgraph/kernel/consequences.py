@@ -134,13 +134,14 @@ def _regate(
     (decision,) = draft.all([action.decision], Decision)
     tool = draft.get(tool_id(action.tool), Tool) if action.tool else None
     ruling = gate.rule(action, decision, claims, tool, draft.get(tool_id(EVERY_TOOL), Tool), disputes)
-    state = ruling._asdict() | {"tier": Tier.HELD if ruling.verdict is Verdict.HOLD else None}
+    tier = Tier.HELD if gate.has_dispute(ruling.grounds) else Tier.WAITING
+    state = ruling._asdict() | {"tier": tier if ruling.verdict is Verdict.HOLD else None}
     if all(getattr(action, name) == value for name, value in state.items()):
         return
     since = {gate.Objection.parse(ground).key: 0 for ground in action.grounds}
     since.update(zip(list(since), action.arisen, strict=False))
     arisen = tuple(since.get(gate.Objection.parse(ground).key, draft.seq) for ground in ruling.grounds)
-    if state["tier"] and not action.tier:
+    if state["tier"] not in (None, action.tier):
         state["recency"] = position(draft.seq)
     near = (draft.stirred.get(action.id), decision.id, *decision.relies_on, *action.preconditions)
     cause = next((id for id in (*near, *(found.conflict for found in disputes)) if id in draft.whys), None)

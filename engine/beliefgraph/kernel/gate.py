@@ -116,8 +116,8 @@ def _covered(action: Action, findings: list[Objection]) -> tuple[str, ...]:
     return action.covered or cover(f for f in findings if f.ground is not Ground.DISPUTED)
 
 
-def is_disputed(action: Action) -> bool:
-    return any(ground.startswith(Ground.DISPUTED.name) for ground in action.grounds)
+def has_dispute(grounds: Iterable[str]) -> bool:
+    return any(ground.startswith(Ground.DISPUTED.name) for ground in grounds)
 
 
 def cover(findings: Iterable[Objection]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from beliefgraph.base.vocabulary import Freshness, Security
-from beliefgraph.client.results import Belief, Delta, Move
+from beliefgraph.client.results import Belief, Delta, Dispute, Move
 
 T = TypeVar("T")
 Reply = dict[str, Any]
@@ -41,6 +41,10 @@ def belief(found: Belief) -> Reply:
         marks=[mark for mark, applies in marks.items() if applies],
         warnings=few(found.warnings, clipped),
     )
+
+
+def dispute(found: Dispute) -> Reply:
+    return reply(id=found.id, sides=clipped(found.text, 2 * _CHARACTERS), closed_by=found.closed_by)
 
 
 def move(found: Move) -> Reply:

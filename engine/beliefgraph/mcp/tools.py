@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from importlib import metadata
-from typing import Annotated, Literal, ParamSpec
+from typing import Annotated, Any, Literal, ParamSpec
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -109,8 +109,8 @@ class Tools:
         ids: Annotated[list[str], Field(min_length=2, description="Beliefs that can't all be true.")],
         description: Reason = None,
     ) -> Reply:
-        """Records that beliefs contradict each other. Unverified ones become contested, and a supported
-        one stays."""
+        """Records that beliefs contradict each other. Unverified ones become contested. A supported
+        one becomes disputed, which holds actions on it until it is checked again or a person rules."""
         return replies.delta(self._beliefs.record_conflict(ids, description))
 
     def why(self, id: BeliefId) -> Reply:
@@ -121,6 +121,13 @@ class Tools:
             confidence=found.belief.confidence,
             explanation=clipped(found.text, _EXPLANATION_CHARACTERS),
         )
+
+    def disputes(
+        self, id: Annotated[str, Field(description="The id of a belief, a decision or an action.")]
+    ) -> Reply:
+        """Lists the unanswered counter-evidence beneath it: each side with its sources, and what would close
+        the dispute. Only a person can rule on one, with `beliefgraph disputes`."""
+        return {"disputes": few(self._beliefs.disputes.list(id), replies.dispute)}
 
     def impact(self, id: BeliefId) -> Reply:
         """Lists the conclusions, decisions and actions that are at risk if a belief is wrong."""
@@ -161,18 +168,28 @@ class Tools:
             Field(description="Whether it can be undone, only made up for, or neither."),
         ],
         tool: Annotated[str | None, Field(description="The tool that you will do it with.")] = None,
+        arguments: Annotated[
+            dict[str, Any] | None, Field(description="The tool's arguments. An approval is for these alone.")
+        ] = None,
         id: Annotated[
             str | None, Field(description="To ask again after a HOLD: its id, with the same other arguments.")
         ] = None,
     ) -> Reply:
         """Records a decision and asks the gate whether you may act on it. It doesn't perform the action.
         ALLOW: do it now. HOLD: wait for a person's approval or better evidence. DENY: don't do it."""
-        run = self._beliefs.action(intent, id=id, tool=tool, relies_on=relies_on, reversibility=reversibility)
+        run = self._beliefs.action(
+            intent, id=id, tool=tool, relies_on=relies_on, reversibility=reversibility, arguments=arguments
+        )
         try:
             action = run.start()
         except (Held, Denied) as stopped:
             action = stopped.action
-        return reply(id=action.id, verdict=action.verdict, reasons=few(action.reasons, clipped))
+        return reply(
+            id=action.id,
+            verdict=action.verdict,
+            reasons=few(action.reasons, clipped),
+            disputes=few(action.disputes, replies.dispute),
+        )
 
 
 def _explained(tool: Callable[P, Reply]) -> Callable[P, Reply]:
@@ -192,7 +209,7 @@ def build(access: Access) -> MCPServer:
     version = metadata.version("beliefgraph")
     server = MCPServer("beliefgraph", instructions=_INSTRUCTIONS, version=version, log_level="WARNING")
     tools = Tools(access)
-    reading = (tools.read, tools.why, tools.impact, tools.next_moves)
+    reading = (tools.read, tools.why, tools.disputes, tools.impact, tools.next_moves)
     for name in vars(Tools):
         if not name.startswith("_"):
             tool = getattr(tools, name)

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import ConflictKind, Stance
+from beliefgraph.base.vocabulary import ConflictKind, Reversibility, Stance
+from beliefgraph.kernel.consequences import BEGUN
 from beliefgraph.kernel.draft import GROUNDS
+from beliefgraph.kernel.gate import has_dispute
 from beliefgraph.truth.disputes import Disputes
 from beliefgraph.truth.doubt import Beneath, path_to, shows_dispute
 from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Evidence, Record, Warrant
@@ -81,8 +83,21 @@ def beliefs_of(reader: Reader, records: Collection[Record]) -> dict[str, tuple[s
     return found
 
 
+def _is_known_clear(reader: Reader, record: Record) -> bool:
+    """An action's grounds tell, for as long as the gate follows it and counts disputes."""
+    if not isinstance(record, Action) or record.reversibility is Reversibility.REVERSIBLE:
+        return False
+    written = reader.snapshot.commit.header
+    is_current = record.status not in BEGUN or (
+        written is not None and record.started_at == written.recorded_at
+    )
+    return is_current and not has_dispute(record.grounds)
+
+
 def open_under(reader: Reader, records: Collection[Record]) -> dict[str, list[Dispute]]:
     """The open disputes that cast doubt on each claim, decision or action: those that the gate counts."""
+    found: dict[str, list[Dispute]] = {record.id: [] for record in records}
+    records = [record for record in records if not _is_known_clear(reader, record)]
     beliefs = beliefs_of(reader, records)
     claims = reader.snapshot.get((id for ids in beliefs.values() for id in ids), Claim)
     by_layers: defaultdict[tuple[Layer, ...], list[str]] = defaultdict(list)
@@ -90,7 +105,6 @@ def open_under(reader: Reader, records: Collection[Record]) -> dict[str, list[Di
         own = record.layer.with_wider()
         by_layers[(reader.sight.layers or own) if isinstance(record, Claim) else own].append(record.id)
     crossed = {c.layer for c in crossings(reader, {layer for layers in by_layers for layer in layers})}
-    found = {}
     for layers, ids in by_layers.items():
         is_crossed = not crossed.isdisjoint(layers)
         suspects = {b for id in ids for b in beliefs[id] if is_crossed or shows_dispute(claims[b])}

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from datetime import timedelta
 
-from beliefgraph.base.vocabulary import Freshness, Truth
-from beliefgraph.kernel.gate import is_disputed
+from beliefgraph.base.vocabulary import Freshness, Tier, Truth
 from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record
 
 WARNING = "warning"
@@ -65,7 +64,7 @@ def with_handle(text: str, number: int | None) -> str:
 def line(record: Record, note: str = "") -> str:
     """`note` says who speaks for a side of a dispute, or what a fallen conclusion was about."""
     if isinstance(record, Action):
-        state = "is held over a dispute" if is_disputed(record) else "awaits approval"
+        state = "is held over a dispute" if record.tier is Tier.HELD else "awaits approval"
         return (
             f"{WARNING} :: action {_inert(record.id)} {state}: {_inert(record.intent, _WARNING_CHARACTERS)}"
         )
@@ -76,7 +75,7 @@ def line(record: Record, note: str = "") -> str:
         choice = _inert(record.choice, _WARNING_CHARACTERS)
         return f"{WARNING} :: decision {_inert(record.id)} is undermined: {choice}"
     assert isinstance(record, Claim)
-    if record.truth is Truth.UNSUPPORTED:
+    if record.truth is Truth.UNSUPPORTED and not record.challenging:
         about = f' about "{_inert(note)}"' if note else ""
         return f"{WARNING} :: recheck: an earlier conclusion{about} rested on something that no longer holds"
     if not record.holds:

@@ -82,17 +82,17 @@ def cut(reader: Reader, request: SliceRequest) -> Slice:
     most, depth = request.budget // _SHORTEST_LINE + 1, request.budget // _USUAL_LINE + 1
     if request.query and request.query.strip():
         room = {Tier.HELD: stakes.HELD_ACTIONS, Tier.UNDERMINED: _WARNINGS, Tier.BLOCKER: most}
-        urgent = stakes.held_first(catalogue.shelved(room, sum(room.values())), disputed_only=True)
+        urgent = catalogue.shelved(room, sum(room.values()))
         selection = Selection(Claim, {"tier": request.claim_tiers})
         found, rechecks = bearing_on(reader, selection, request.query, request.speaker, depth)
         return fill(reader, [*urgent, *found], request, catalogue.census(request.belief_tiers), rechecks)
 
+    waiting = {Tier.HELD: stakes.HELD_ACTIONS, Tier.WAITING: stakes.WAITING_ACTIONS}
     tiers = dict.fromkeys((Tier.UNDERMINED, Tier.BLOCKER, *request.claim_tiers))
     while True:
         room = {tier: depth if tier in request.belief_tiers else _WARNINGS for tier in tiers}
-        candidates = catalogue.shelved({Tier.HELD: stakes.HELD_ACTIONS} | room, depth)
-        ranked = stakes.held_first(candidates, disputed_only=False)
-        result = fill(reader, ranked, request, catalogue.census(request.belief_tiers))
+        candidates = catalogue.shelved(waiting | room, depth)
+        result = fill(reader, candidates, request, catalogue.census(request.belief_tiers))
         # Repeats, shadowed values and short or long texts can use up the candidates before the budget.
         full = not request.budget or (result.cramped and result.tokens >= request.budget * 0.75)
         if full or len(candidates) < depth or depth >= max(most, limits.PAGE):

@@ -8,7 +8,6 @@ from beliefgraph.base.phrases import some_of
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Stance, Tier, Truth
 from beliefgraph.kernel.draft import GROUNDS
-from beliefgraph.kernel.gate import is_disputed
 from beliefgraph.truth.doubt import shows_dispute
 from beliefgraph.truth.records import Action, Claim, Conflict, Decision, Record, amended
 from beliefgraph.views import disputes
@@ -16,20 +15,12 @@ from beliefgraph.views.lines import one_line
 from beliefgraph.views.reader import Reader
 
 # So that nobody can fill a slice by proposing actions, or by contradicting one claim many times.
-HELD_ACTIONS = 10
-_UNDISPUTED_ACTIONS = 2
+HELD_ACTIONS, WAITING_ACTIONS = 5, 2
 _SIDES = 4
 _SOURCES, _SOURCE_CHARACTERS = 3, 60
 
 # For the line of each side, who speaks for it.
 Notes = dict[str, str]
-
-
-def held_first(ranked: Sequence[Record], *, disputed_only: bool) -> list[Record]:
-    held = [record for record in ranked if isinstance(record, Action)]
-    waiting = [] if disputed_only else [action for action in held if not is_disputed(action)]
-    rest = (record for record in ranked if not isinstance(record, Action))
-    return [*filter(is_disputed, held), *waiting[:_UNDISPUTED_ACTIONS], *rest]
 
 
 def bearing_on(reader: Reader, id: str, tiers: Collection[Tier]) -> list[Record]:
@@ -54,7 +45,7 @@ def arrange(reader: Reader, ranked: Sequence[Record], *, supported_only: bool) -
     """`ranked`, with each dispute in the place of the first action or claim that it touches."""
     layers = reader.sight.layers or ()
     touching = _touching(reader, ranked, layers)
-    actions = [record for record in ranked if isinstance(record, Action) and is_disputed(record)]
+    actions = [record for record in ranked if isinstance(record, Action) and record.tier is Tier.HELD]
     for id, under in disputes.open_under(reader, actions).items() if actions else ():
         touching[id] = [dispute.conflict for dispute in under]
     if not touching:

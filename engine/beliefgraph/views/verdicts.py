@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from beliefgraph.base.phrases import some_of
-from beliefgraph.base.vocabulary import ActionStatus, Stance
+from beliefgraph.base.vocabulary import ActionStatus, ConflictKind, Stance, Truth
 from beliefgraph.kernel.gate import Ground, Objection
+from beliefgraph.truth.disputes import person_and_tool, settles
 from beliefgraph.truth.records import Action, Claim, Conflict, Revision
 from beliefgraph.views.disputes import Side, sides_of
 from beliefgraph.views.explain import Explainer, describe
+from beliefgraph.views.lines import one_line
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.stakes import sources_of
 
@@ -27,6 +29,27 @@ def sides_in_words(conflict: Conflict, sides: Sequence[Side]) -> str:
     if len({side.claim.id for side in sides}) < len(conflict.at_issue):
         parts.append("a side that this key can't see")
     return ", against ".join([*parts[:1], some_of(parts[1:], _ROOTS)] if len(parts) > 1 else parts)
+
+
+def what_closes(conflict: Conflict, sides: Sequence[Side]) -> str:
+    """Besides a side's ceasing to count."""
+    is_vote = conflict.kind is ConflictKind.SPLIT_VOTE
+    winning = [s for s in sides if s.claim.holds and (not is_vote or s.stance is Stance.SUPPORTS)]
+    losing = [word for side in sides if side not in winning for word in side.evidence]
+    kept = [word for side in winning for word in side.evidence]
+    ruling = (
+        "an approver names the loser" if conflict.kind is ConflictKind.RIVAL_VALUES else "an approver rules"
+    )
+    is_settled = 0 < len(winning) < len(sides) and all(
+        side.claim.truth is Truth.SUPPORTED for side in winning
+    )
+    if is_settled and not any(map(settles, losing)):
+        by = "a tool" if any(person_and_tool(a, b) for a in losing for b in kept) else "a tool or a person"
+        what = some_of(
+            [side.claim.id if side.evidence else f"each premise of {side.claim.id}" for side in winning]
+        )
+        return f"A fresh check by {by} confirms {what}, or {ruling}."
+    return f"The sources of one side come round, or {ruling}."
 
 
 def rejections(reader: Reader, actions: Collection[Action]) -> dict[str, Revision]:
@@ -69,4 +92,8 @@ def reasons(reader: Reader, actions: Collection[Action]) -> dict[str, list[str]]
         )
 
     worded = {finding: word(finding) for finding in set(everything)}
-    return {id: [worded[finding] for finding in found] for id, found in findings.items()}
+    result = {id: [worded[finding] for finding in found] for id, found in findings.items()}
+    for id, revision in rejections(reader, actions).items():
+        if revision.note and result[id]:
+            result[id][0] += f" The reason given: {one_line(revision.note, 300)}"
+    return result

@@ -133,9 +133,11 @@ export const segments = (choices) =>
 
 /** A button that writes. It says why when it can't. */
 export function writeButton(place, label, onclick, { role = "OWNER", look = "" } = {}) {
-  const roles = ["READER", "AGENT", "HARNESS", "OWNER"];
+  // An APPROVER is no AGENT or HARNESS.
+  const roles = place.me.role === "APPROVER" ? ["READER", "APPROVER"] : ["READER", "AGENT", "HARNESS"];
+  const included = roles.slice(0, roles.indexOf(place.me.role) + 1);
   const lacking =
-    roles.indexOf(place.me.role) < roles.indexOf(role) && `This takes a key with the role ${role}.`;
+    place.me.role !== "OWNER" && !included.includes(role) && `This takes a key with the role ${role}.`;
   const why = lacking || (place.past && "The past can't be changed. Return to now first.");
   return h(`button${look}`, { onclick, disabled: Boolean(why), title: why }, label);
 }

@@ -19,11 +19,13 @@ import { ACTION, DECISION } from "./selections.js";
 import { count, number } from "./words.js";
 
 const CHANGES = "totalCount nodes { before after belief { id text } }";
-const DELTA = `baseSeq
+const DELTA = `preview
   fell: changes(fell: true, first: 200) { ${CHANGES} }
   moved: changes(fell: false, first: 200) { ${CHANGES} }
   undermined { totalCount nodes { ${DECISION} } }
-  actionsTaken { totalCount nodes { ${ACTION} } }`;
+  actionsTaken { totalCount nodes { ${ACTION} } }
+  actionsDenied { totalCount nodes { ${ACTION} } }
+  actionsArmed { totalCount nodes { ${ACTION} } }`;
 const TYPES = {
   scope: "Scope!",
   id: "ID!",
@@ -31,6 +33,7 @@ const TYPES = {
   namespace: "String!",
   source: "String!",
   laterWins: "Boolean!",
+  seenSeq: "Int",
 };
 // These answer with a conflict and a delta, and the rest with a delta.
 const ABOUT_A_CONFLICT = ["resolveConflict", "confirmConflict", "dismissConflict"];
@@ -57,7 +60,7 @@ const changeRow = ({ before, after, belief }) =>
     h("div.body", link(belief.id, belief.text)),
   );
 
-function effects({ fell, moved, undermined, actionsTaken }) {
+function effects({ fell, moved, undermined, actionsTaken, actionsDenied, actionsArmed }) {
   const figure = ({ totalCount }, one, many) =>
     h(
       `div.figure${totalCount ? ".hit" : ""}`,
@@ -73,6 +76,8 @@ function effects({ fell, moved, undermined, actionsTaken }) {
       figure(actionsTaken, "action already taken", "actions already taken"),
     ),
     listed("Actions already taken on them", actionsTaken, actionRow),
+    listed("Waiting actions that would be denied", actionsDenied, actionRow),
+    listed("Waiting actions that could then start", actionsArmed, actionRow),
     listed("Decisions that would be undermined", undermined, decisionRow),
     listed("Beliefs that would fall", fell, changeRow),
     listed(`${fell.totalCount ? "Other beliefs" : "Beliefs"} that would change`, moved, changeRow),
@@ -85,10 +90,10 @@ const reasonInput = () =>
 
 /**
  * Shows what `write`, a `{ field, given, label, role }`, would do, and makes it once confirmed. The write is
- * tied to the commit that was previewed, so nobody confirms effects that they haven't seen.
+ * tied to what the preview showed, so nobody confirms effects that they haven't seen.
  */
 export function proposal(place, write, onDone, onCancel) {
-  let baseSeq;
+  let expectedPreview;
   const problem = h("div");
   const outcome = h("div.stack", h("p.note", "Working out what would change…"));
   const reason = reasonInput();
@@ -105,7 +110,7 @@ export function proposal(place, write, onDone, onCancel) {
     button.disabled = true;
     try {
       const result = await delta(write, null, { dryRun: true });
-      baseSeq = result.baseSeq;
+      expectedPreview = result.preview;
       fill(outcome, effects(result));
       button.disabled = !permitted;
     } catch (error) {
@@ -116,7 +121,7 @@ export function proposal(place, write, onDone, onCancel) {
   async function confirm() {
     button.disabled = true;
     try {
-      const { fell, moved } = await delta(write, reason.value, { expectedSeq: baseSeq });
+      const { fell, moved } = await delta(write, reason.value, { expectedPreview });
       announce(`Done. ${count(fell.totalCount + moved.totalCount, "belief")} changed.`);
       onDone();
     } catch (error) {

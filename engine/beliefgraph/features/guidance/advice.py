@@ -94,9 +94,11 @@ def settled_by(move: Move, sources: Sequence[str]) -> str:
         case MoveKind.VERIFY_PREMISE:
             return f"Evidence for or against it: {_SETTLING}{f', independent of {names}' if names else ''}."
         case MoveKind.SETTLE_CONFLICT if len(move.beliefs) == 1:
-            return f"Evidence from a further source, or the withdrawal of a wrong piece: {_SETTLING}."
+            return f"Against weak evidence, a fresh check: {_SETTLING}. Or a side comes round, or a ruling."
+        case MoveKind.SETTLE_CONFLICT if any(claim.truth is Truth.SUPERSEDED for claim in move.beliefs):
+            return "The source of one value comes round to the other. Or an approver names the loser."
         case MoveKind.SETTLE_CONFLICT:
-            return f"Evidence on which of them is so: {_SETTLING}. Or an owner names the loser."
+            return f"Evidence on which of them is so: {_SETTLING}. Or an approver names the loser."
         case MoveKind.REFRESH_EVIDENCE:
             return f"A new sighting{f' from {names}' if names else ''}."
         case MoveKind.FILL_GAP:

@@ -37,7 +37,7 @@ def measure_clarity(survey: Survey) -> Clarity:
     weights = [2 if claim.id in relied_on else 1 for claim in beliefs]
     certainty = fmean([claim.confidence for claim in beliefs], weights) if beliefs else 0.0
 
-    in_conflict = {id for conflict in survey.conflicts for id in conflict.members[-CONFLICT_MEMBERS:]}
+    in_conflict = {id for conflict in survey.conflicts for id in conflict.at_issue[-CONFLICT_MEMBERS:]}
     disputed = sum(claim.disputed or not claim.holds or claim.id in in_conflict for claim in beliefs)
 
     gaps = len(survey.gaps)

@@ -33,14 +33,18 @@ class Move:
         return move_id(self.kind, self.target.id)
 
     @property
+    def frees_actions(self) -> bool:
+        return self.kind is MoveKind.SETTLE_CONFLICT and self.stake.held_actions > 0
+
+    @property
     def value(self) -> float:
         return round(self.uncertainty * self.stake.weight, 3)
 
 
 def moves(survey: Survey) -> list[Move]:
-    """Every move with its status, the most valuable first and, among equals, the newest."""
+    """Every move with its status, disputes that hold actions first, then by value, then the newest."""
     found = [*_conflict_moves(survey), *_decision_moves(survey), *_claim_moves(survey)]
-    found.sort(key=lambda move: (-move.value, -move.target.position))
+    found.sort(key=lambda move: (not move.frees_actions, -move.value, -move.target.position))
     return _answered(survey, found)
 
 
@@ -49,14 +53,15 @@ def _conflict_moves(survey: Survey) -> Iterator[Move]:
         members = _contenders(survey, conflict)
         if members:
             lead = members[0].confidence - (members[1].confidence if len(members) > 1 else 0)
-            stake = survey.stake(member.id for member in members)
-            doubt = round(max(1 - lead, CHALLENGE_DOUBT), 4)
+            stake = survey.stake([conflict.id, *(member.id for member in members)])
+            # The gate waits for an answer however far one side leads.
+            doubt = 1.0 if stake.held_actions else round(max(1 - lead, CHALLENGE_DOUBT), 4)
             yield Move(MoveKind.SETTLE_CONFLICT, conflict, doubt, stake, members)
 
 
 def _contenders(survey: Survey, conflict: Conflict) -> list[Claim]:
-    members = survey.claims(conflict.members[-CONFLICT_MEMBERS:])
-    live = [member for member in members if member.truth not in (Truth.RETRACTED, Truth.SUPERSEDED)]
+    members = survey.claims(conflict.at_issue[-CONFLICT_MEMBERS:])
+    live = [m for m in members if m.challenging or m.truth not in (Truth.RETRACTED, Truth.SUPERSEDED)]
     return sorted(live, key=lambda member: (-member.confidence, -member.position))
 
 
@@ -69,7 +74,7 @@ def _decision_moves(survey: Survey) -> Iterator[Move]:
 
 
 def _claim_moves(survey: Survey) -> Iterator[Move]:
-    in_conflict = {id for conflict in survey.conflicts for id in conflict.members[-CONFLICT_MEMBERS:]}
+    in_conflict = {id for conflict in survey.conflicts for id in conflict.at_issue[-CONFLICT_MEMBERS:]}
     for claim in survey.all(Claim):
         if claim.left_out or claim.closed or claim.type == GOAL or claim.id in in_conflict:
             continue
@@ -97,7 +102,8 @@ def _question(survey: Survey, claim: Claim) -> tuple[MoveKind, float] | None:
         return None if inherited or unknown else (MoveKind.REFRESH_EVIDENCE, doubt)
     if not claim.holds:
         return None
-    if claim.disputed or claim.security is Security.SUSPICIOUS:
+    inherits = not claim.evidence_count and (unknown or any(premise.disputed for premise in premises))
+    if (claim.disputed and not inherits) or claim.security is Security.SUSPICIOUS:
         return MoveKind.VERIFY_PREMISE, max(doubt, CHALLENGE_DOUBT)
     if claim.truth is Truth.SUPPORTED:
         own = claim.confidence < SURE and bool(claim.evidence_count)

@@ -7,6 +7,7 @@ from beliefgraph.features.guidance import advice
 from beliefgraph.features.guidance.moves import Move, moves
 from beliefgraph.features.guidance.records import MoveKind, MoveStatus
 from beliefgraph.features.guidance.survey import Survey
+from beliefgraph.truth.doubt import shows_dispute
 from beliefgraph.truth.records import Claim
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.slice import Slice, SliceRequest, cut
@@ -41,10 +42,7 @@ def prompt(reader: Reader, request: SliceRequest, most_moves: int) -> Prompt:
 
 def _may_need_moves(reader: Reader, shown: Slice) -> bool:
     """Spares most turns the survey: nothing shown is in question, or nothing was decided on it."""
-    if any(
-        not isinstance(record, Claim) or record.disputed or record.truth is Truth.CONTESTED
-        for record in shown.records
-    ):
+    if any(not isinstance(record, Claim) or shows_dispute(record) for record in shown.records):
         return True
     unsettled = [
         claim.id for claim in shown.beliefs if claim.truth is not Truth.SUPPORTED or claim.freshness.rank

@@ -68,6 +68,6 @@ def basis(target: Record) -> str:
     if isinstance(target, Decision):
         return fingerprint(*target.undermined_by)
     if isinstance(target, Conflict):
-        return fingerprint(*target.members)
+        return fingerprint(*target.at_issue, *([str(target.raised_seq)] if target.raised_seq else []))
     assert isinstance(target, Claim)
     return fingerprint(target.truth, target.freshness, target.retraction, str(target.disputed))

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from beliefgraph.base.vocabulary import ActionStatus, Freshness, Security, Truth, Verdict
+from beliefgraph.base.vocabulary import Freshness, Security, Truth, Verdict
 from beliefgraph.features.guidance.agenda import Agenda
 from beliefgraph.features.guidance.records import GAP, GOAL
+from beliefgraph.kernel.gate import Objection
 from beliefgraph.truth.records import Action, Claim, Conflict, Decision, R, Record
 from beliefgraph.views.reader import Reader
 
@@ -45,7 +46,11 @@ class Stake:
 
 
 def is_held(action: Action) -> bool:
-    return action.status is ActionStatus.PROPOSED and action.verdict is Verdict.HOLD
+    return action.verdict is Verdict.HOLD
+
+
+def _disputes_of(action: Action) -> list[str]:
+    return [id for ground in action.grounds if (id := Objection.parse(ground).conflict)]
 
 
 def in_doubt(claim: Claim) -> bool:
@@ -62,7 +67,10 @@ class Survey:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.agenda = Agenda(reader.snapshot, reader.sight)
-        self._starts = self._usable(self.agenda.starts(STARTS, DECISIONS))
+        starts = self.agenda.starts(STARTS, DECISIONS)
+        # However many newer conflicts there are, those that hold an action are among them.
+        holding = (id for action in starts if isinstance(action, Action) for id in _disputes_of(action))
+        self._starts = self._usable([*starts, *reader.snapshot.get(holding, Conflict).values()])
 
     def _usable(self, records: Iterable[Record]) -> dict[str, Record]:
         shown = sorted(self.reader.shown(records), key=lambda record: -record.position)
@@ -90,7 +98,7 @@ class Survey:
     @cached_property
     def _walked(self) -> tuple[dict[str, Record], dict[str, list[str]]]:
         starts = self._starts
-        ids = [member for conflict in self.conflicts for member in conflict.members[-CONFLICT_MEMBERS:]]
+        ids = [member for conflict in self.conflicts for member in conflict.at_issue[-CONFLICT_MEMBERS:]]
         ids += (id for id, record in starts.items() if not isinstance(record, Conflict))
         found = self.agenda.walk(dict.fromkeys(ids), (), len(ids) + WALK, to_premises=True)
         above = self._usable(record for record, _ in found)
@@ -126,7 +134,7 @@ class Survey:
             for id in beliefs if decision.tier or not decision.undermined else ():
                 dependants[id].append(decision)
         for action in filter(is_held, self.all(Action)):
-            for id in (action.decision, *action.preconditions):
+            for id in (action.decision, *action.preconditions, *_disputes_of(action)):
                 dependants[id].append(action)
         return dependants
 

@@ -6,31 +6,36 @@ import { badge, beliefRow, empty, heading, link, meta, stored, when, writeButton
 import { ACTION, BELIEF, DECISION, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { capital, layerName, plain } from "../words.js";
 import { review } from "../writes.js";
+import { DISPUTES, disputeCards } from "./disputes.js";
 
 const LIST = `query(${PLACE}, ${PAGING}) {
   page: pendingApprovals(${HERE}, ${PAGED}) {
     ${PAGE}
     nodes {
-      ${ACTION} ${LAYER} recordedAt actor blastRadius deadline reasons
+      ${ACTION} ${LAYER} recordedAt actor blastRadius deadline reasons arguments seenSeq ${DISPUTES}
       preconditions { ${BELIEF} }
       decision { ${DECISION} reliesOn { ${BELIEF} } }
     }
   }
 }`;
 
-export function reviewButtons(place, { id, scope, intent, verdict }) {
-  const button = (label, field, done, look) =>
+export function reviewButtons(place, { id, scope, intent, verdict, seenSeq }) {
+  const button = (label, field, done, look, more) =>
     writeButton(
       place,
       label,
-      () => review(`${label} this action?`, stored(intent), { field, given: { scope, id }, label, done }),
-      { look },
+      () =>
+        review(`${label} this action?`, stored(intent), { field, given: { scope, id, ...more }, label, done }),
+      { look, role: "APPROVER" },
     );
   return [
     button("Reject", "rejectAction", "Rejected."),
-    verdict === "HOLD" && button("Approve", "approveAction", "Approved.", ".primary"),
+    verdict === "HOLD" && button("Approve", "approveAction", "Approved.", ".primary", { seenSeq }),
   ];
 }
+
+export const argumentsOf = (action) =>
+  action.arguments !== null && h("code", h("bdi", JSON.stringify(action.arguments)));
 
 export const gateReasons = ({ reasons }) =>
   h(
@@ -52,6 +57,7 @@ function card(place, action) {
         h("h2.subject", link(action.id, action.intent), badge(action.reversibility)),
         meta(
           action.tool && h("code", action.tool),
+          argumentsOf(action),
           action.blastRadius && `blast radius: ${plain(action.blastRadius)}`,
           `proposed by ${action.actor}`,
           when(action.recordedAt),
@@ -80,6 +86,7 @@ function card(place, action) {
           : h("p.note", "No belief at all."),
       ),
     ),
+    disputeCards(place, action),
   );
 }
 
@@ -91,14 +98,14 @@ export function approvals() {
     const { page } = await pages.read(place, LIST);
     fill(
       element,
-      heading("Pending approvals", "An approval covers one action, and never overrides a denial."),
+      heading("Pending approvals", "An approval covers the grounds shown, and never overrides a denial."),
       page.nodes.map((action) => card(place, action)),
       !page.totalCount &&
         h(
           "div.card",
           empty(
             "Nothing is waiting",
-            "An action waits here when it can't be undone, or rests on something unverified, stale or suspicious.",
+            "An action waits here when it can't be undone, or rests on something unverified, stale, disputed or suspicious.",
           ),
         ),
       pages.more(page),

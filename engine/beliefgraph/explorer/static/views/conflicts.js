@@ -20,8 +20,11 @@ import { changed, recordHref } from "../route.js";
 import { BELIEF, EVIDENCE, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { count, layerName, marks, percent, standings } from "../words.js";
 import { propose } from "../writes.js";
+import { dismissal, ruleAgainst } from "./disputes.js";
 
 export const CONFLICT = `id kind open withdrawn weak description recordedAt ${LAYER} suggestedLoser { id }
+  sides { belief { id truth holds } evidence { quality } }
+  rulings { by reason loser }
   beliefs {
     ${BELIEF} ${LAYER} confidence
     evidence(first: 50) { totalCount nodes { ${EVIDENCE} } }
@@ -41,12 +44,6 @@ const TITLES = {
 
 function side(place, conflict, belief) {
   const suggested = conflict.beliefs.length > 1 && conflict.suggestedLoser?.id === belief.id;
-  const retract = () =>
-    propose(place, "Retract this side?", stored(belief.text), {
-      field: "resolveConflict",
-      given: { scope: belief.scope, id: conflict.id, loser: belief.id },
-      label: "Retract",
-    });
   const { premises } = belief;
   const evidence = { ...belief.evidence, nodes: belief.evidence.nodes.slice(0, EVIDENCE_A_SIDE) };
   return h(
@@ -72,7 +69,7 @@ function side(place, conflict, belief) {
       belief.truth !== "RETRACTED" &&
       h(
         "div.verdict",
-        writeButton(place, "Retract this…", retract),
+        ruleAgainst(place, conflict, belief, "Retract this…"),
         suggested && h("span.muted", "Suggested: the least entrenched"),
       ),
   );
@@ -98,12 +95,17 @@ export function conflictCard(place, conflict) {
     writeButton(place, `${label}…`, () =>
       propose(place, `${label}?`, about, { field, given: { scope, id, ...more }, label }),
     );
-  const dismissal = "The claims are then no longer held to contradict each other.";
-  // Rival values and split votes only show what the evidence says, so there is nothing to dismiss.
+  const ending = "The claims are then no longer held to contradict each other.";
+  const dismiss = conflict.open && dismissal(place, conflict, conflict.sides);
+  // A slot may have many old values, which are no part of the dispute.
+  const atIssue = new Set(conflict.sides.map(({ belief }) => belief.id));
+  const shown = conflict.beliefs.filter((belief) => !conflict.open || atIssue.has(belief.id));
   const buttons = {
-    RECORDED: [button("Dismiss", "withdraw", dismissal)],
+    RECORDED: [dismiss, button("Withdraw", "withdraw", ending)],
+    RIVAL_VALUES: dismiss,
+    SPLIT_VOTE: dismiss,
     SUSPECTED: [
-      button("Dismiss", "dismissConflict", dismissal),
+      button("Dismiss", "dismissConflict", ending),
       button("Confirm", "confirmConflict", "The claims then can't all hold."),
       button("Let the later win", "confirmConflict", "The later claim then replaces the earlier.", {
         laterWins: true,
@@ -125,6 +127,9 @@ export function conflictCard(place, conflict) {
           conflict.description && stored(conflict.description),
           kind === "RECORDED" && conflict.weak && "recorded by an agent",
           when(conflict.recordedAt),
+          ...conflict.rulings.map(({ by, reason, loser }) =>
+            h("span", `${loser ? "resolved" : "dismissed"} by ${by}`, reason && [": ", stored(reason)]),
+          ),
         ),
       ),
       h("div.controls", !conflict.withdrawn && buttons[kind]),
@@ -133,7 +138,7 @@ export function conflictCard(place, conflict) {
       ? conflict.beliefs.map((belief) => [side(place, conflict, belief), vote(place, belief)])
       : h(
           "div.sides",
-          conflict.beliefs.map((belief) => side(place, conflict, belief)),
+          shown.map((belief) => side(place, conflict, belief)),
         ),
   );
 }
@@ -146,8 +151,8 @@ export function conflicts() {
     const decided = place.params.show === "decided";
     const { page } = await pages.read(place, LIST, { open: !decided });
     const nothing = decided
-      ? empty("No decided conflicts", "A conflict moves here once one side has lost.")
-      : empty("No open conflicts", "Claims that contradict each other appear here until one side loses.");
+      ? empty("No decided conflicts", "A conflict moves here once it is answered or ruled on.")
+      : empty("No open conflicts", "Claims that contradict each other appear here until that is answered.");
     fill(
       element,
       heading(

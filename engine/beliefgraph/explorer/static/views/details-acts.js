@@ -18,7 +18,8 @@ import { changed } from "../route.js";
 import { ACTION, BELIEF, DECISION, HERE, LAYER, PLACE } from "../selections.js";
 import { layerName, plain, standings } from "../words.js";
 import { review } from "../writes.js";
-import { gateReasons, reviewButtons } from "./approvals.js";
+import { argumentsOf, gateReasons, reviewButtons } from "./approvals.js";
+import { DISPUTES, disputeCards } from "./disputes.js";
 import { reportButtons } from "./report.js";
 import { sliceText } from "./slice.js";
 import { explain } from "./why.js";
@@ -32,6 +33,7 @@ const ONE_DECISION = `query(${PLACE}, $id: ID!) {
 const ONE_ACTION = `query(${PLACE}, $id: ID!) {
   action(${HERE}, id: $id) {
     ${ACTION} ${STAMP} reasons blastRadius deadline reviewedBy approvedUntil startedAt
+    arguments seenSeq ${DISPUTES}
     preconditions { ${BELIEF} }
     outcomes { result detail recordedAt }
     decision { ${WHOLE_DECISION} }
@@ -119,13 +121,17 @@ export async function action(place, { id }, unfolded) {
     marks: decision?.undermined ? [standings.decision(decision)] : [],
     summary: meta(stamp(action)),
     controls: [asItWas(place, action), reportButtons(place, id), waiting && reviewButtons(place, action)],
-    main: section(
-      action.startedAt ? "Why the agent did it" : "Why the agent proposed it",
-      null,
-      decision && reasoning(decision),
-      h("h2", "What it relied on"),
-      await explain(place, [...grounds.values()], unfolded),
-    ),
+    main: [
+      action.disputes.length > 0 &&
+        section("Disputes beneath it", action.disputes.length, disputeCards(place, action)),
+      section(
+        action.startedAt ? "Why the agent did it" : "Why the agent proposed it",
+        null,
+        decision && reasoning(decision),
+        h("h2", "What it relied on"),
+        await explain(place, [...grounds.values()], unfolded),
+      ),
+    ],
     aside: [
       section(
         "The gate",
@@ -134,6 +140,7 @@ export async function action(place, { id }, unfolded) {
           Verdict: badge(action.verdict),
           Status: plain(action.status),
           Tool: action.tool && h("code", action.tool),
+          Arguments: argumentsOf(action),
           Reversibility: plain(action.reversibility),
           "Blast radius": action.blastRadius && plain(action.blastRadius),
           Deadline: action.deadline && when(action.deadline),
