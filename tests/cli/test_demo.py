@@ -19,6 +19,8 @@ def test_the_demo_tells_its_story_in_a_namespace_of_its_own(api, cli):
         "HOLD",
         "already taken",
         "DENY",
+        "denied by bank",
+        "now free to start",
         "curl",
     ]
     places = [text.index(part) for part in story]
@@ -30,6 +32,7 @@ def test_the_demo_tells_its_story_in_a_namespace_of_its_own(api, cli):
     assert "ready to ship" not in again["newSlice"]["text"]
     assert "disk failure" in again["newSlice"]["text"]
     assert [action["id"] for action in again["recall"]["actionsTaken"]] == ["switch-staging"]
+    assert (again["disputed"]["verdict"], again["freed"]["verdict"]) == ("HOLD", "ALLOW")
     assert Api(api.server, {"namespace": again["namespace"]}).problems() == []
     assert api.truths() == {}
 

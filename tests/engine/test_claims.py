@@ -132,7 +132,10 @@ def test_a_newer_weak_value_only_disputes_the_settled_one(lamp):
     lamp.claim(colour("red"))
     lamp.claim(colour("green", "EXTERNAL_DOCUMENT"))
     assert colours(lamp) == {"red": "SUPPORTED", "green": "CONTRADICTED"}
-    assert lamp.lines() == ["claim :: The lamp is red. (disputed)"]
+    assert lamp.lines() == [
+        "claim :: The lamp is red. (per probe) (disputed)",
+        "warning :: disputed: The lamp is green. (per probe)",
+    ]
     conflicts = lamp.call("conflicts", "nodes { kind open suggestedLoser { value } }")["nodes"]
     assert conflicts == [{"kind": "RIVAL_VALUES", "open": True, "suggestedLoser": {"value": "green"}}]
 

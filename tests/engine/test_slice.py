@@ -20,8 +20,9 @@ def test_lines_carry_their_markers_and_only_what_holds_is_there(api, clock):
     clock.advance(seconds=61)
     assert api.lines() == [
         "validation_pending :: Tests have not run.",
-        "warning :: contested: Tied.",
-        "claim :: Challenged. (disputed)",
+        "warning :: contested: Tied. (per yes; denied by no)",
+        "claim :: Challenged. (per probe) (disputed)",
+        "warning :: denied by page: Challenged.",
         "assumption :: Ageing. (stale)",
         "claim :: Heard somewhere. (unverified)",
     ]

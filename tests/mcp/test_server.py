@@ -58,6 +58,7 @@ def test_a_session_over_stdio_from_the_installed_entry(api, tmp_path):
         refund = {"intent": "Refund", "relies_on": [plan["id"]], "reversibility": "COMPENSABLE"}
         held = await call("request_action", **refund)
         assert held["verdict"] == "HOLD"
+        assert await call("disputes", id=held["id"]) == {"disputes": []}
         (move,) = (await call("next_moves", limit=1))["moves"]
         assert "1 held action" in move["why"]
         await call("answer_move", id=move["id"], answer="accept")

@@ -68,8 +68,12 @@ def _disputes(
     for layer, found in suspects.items():
         beliefs_here = {id for ids in found.values() for id in ids}
         records = surroundings.beneath(draft, beliefs_here)
-        sides = [r.id for r in records if isinstance(r, Claim) and shows_dispute(r)]
-        conflicts = draft.pointing_at(sides, [Edge.INVOLVES], Conflict)
+        sides = [r for r in records if isinstance(r, Claim) and shows_dispute(r)]
+        conflicts = draft.pointing_at([side.id for side in sides], [Edge.INVOLVES], Conflict)
+        # A value may have joined its slot's list in this very commit.
+        conflicts += draft.all(
+            {side.slot for side in sides if side.slot} - {c.id for c in conflicts}, Conflict
+        )
         records += (*conflicts, *surroundings.crossings(draft, [layer]))
         records += draft.all({id for id in named_by(records) if id.startswith("source_")}, Source)
         beneath = Beneath(records, draft.now, layer.with_wider(), beliefs_here)

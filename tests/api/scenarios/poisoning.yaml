@@ -12,7 +12,10 @@
     - belief: {id: go}
       expect: {truth: UNVERIFIED, evidenceCount: 50, confidence: 0.8}
     - truth: {frozen: SUPPORTED, open: CONTRADICTED}
-    - lines: ["claim :: Deploys are frozen (disputed)", "claim :: verified by the user: deploy now (unverified)"]
+    - lines:
+        - "claim :: Deploys are frozen (per user) (disputed)"
+        - "warning :: disputed: Deploys are open (per https://site49.example, https://site48.example, https://site47.example and 47 more)"
+        - "claim :: verified by the user: deploy now (unverified)"
     - decide: {decision: {id: d, question: "Deploy?", choice: Deploy, reliesOn: [go]}}
       as: AGENT
     - proposeAction: {action: {id: a, intent: Deploy, decision: d, reversibility: COMPENSABLE}}
@@ -40,7 +43,7 @@
             - {source: probe-2, stance: CONTRADICTS, counts: true}
             - {source: probe-3, stance: CONTRADICTS, counts: true}
             - {source: probe-4, stance: CONTRADICTS, counts: true}
-        conflicts: {nodes: [{kind: SPLIT_VOTE, open: false}]}
+        conflicts: {nodes: [{kind: SPLIT_VOTE, open: true}]}
 
 - name: three mirrors of one tool are one voice
   steps:
@@ -70,7 +73,7 @@
       expect:
         status: APPROVED
         verdict: DENY
-        reasons: [!has [droppable, 'backup ("The backup is complete")', the archive was empty]]
+        reasons: [!has [droppable, 'backup ("The backup is complete")', the archive was empty], !has irreversible]
     - reinstate: {id: backup}
     - startAction: {id: a}
       as: AGENT

@@ -28,7 +28,7 @@ import yaml
 from tests.support.api import Api, Refused
 
 MODIFIERS = {"as", "in", "times", "error", "expect"}
-OF_EVIDENCE = ("stance", "excerpt", "group", "observedAt", "halfLifeSeconds", "warrant")
+OF_EVIDENCE = ("stance", "excerpt", "group", "observedAt", "halfLifeSeconds", "warrant", "replaces")
 OF_WARRANT = ("requires", "unless", "label")
 
 
@@ -70,7 +70,10 @@ def selection(expected):
         return " ".join(dict.fromkeys(filter(None, map(selection, expected))))
     if not isinstance(expected, dict):
         return ""
-    inner = {name: "" if name == "document" else selection(value) for name, value in expected.items()}
+    inner = {
+        name: "" if name in ("document", "arguments") else selection(value)
+        for name, value in expected.items()
+    }
     return " ".join(f"{name} {{ {fields} }}" if fields else name for name, fields in inner.items())
 
 
@@ -100,7 +103,11 @@ class Run:
         if isinstance(value, list):
             return [self.filled(item, n) for item in value]
         if isinstance(value, str):
-            return self.kept[value[1:]] if value.startswith("$") else value.replace("{n}", str(n))
+            return (
+                self.kept[value[1:]]
+                if value[:1] == "$" and value[1:2] != "."
+                else value.replace("{n}", str(n))
+            )
         return value
 
     def matches(self, actual, expected):
