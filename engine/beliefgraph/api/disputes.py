@@ -109,8 +109,12 @@ def rulings_on(row: Row) -> list[Ruling]:
     reader = row.rows.reader
 
     def load() -> dict[str, list[Ruling]]:
-        history = reader.snapshot.history([conflict.id for conflict in row.rows.records if conflict.ruled_by])
-        made = [r for revisions in history.values() for r in revisions if r.event in (DISMISSED, RESOLVED)]
+        # To dismiss what intake inferred is to withdraw it.
+        ends = {
+            c.id: "withdrawn" if c.dismissed else None for c in row.rows.records if c.ruled_by or c.dismissed
+        }
+        history = reader.snapshot.history(list(ends))
+        made = [r for id, log in history.items() for r in log if r.event in (DISMISSED, RESOLVED, ends[id])]
         losers = reader.snapshot.history({r.cause for r in made if r.event == RESOLVED and r.cause})
         notes = {(r.target, r.seq): r.note for revisions in losers.values() for r in revisions}
         found: dict[str, list[Ruling]] = {}

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from beliefgraph.api.beliefs import Belief, Evidence
+from beliefgraph.api.beliefs import Belief, Evidence, Warrant
 from beliefgraph.api.fields import Row, described, resolver
 from beliefgraph.api.nodes import Source
 from beliefgraph.truth import records
@@ -23,6 +23,10 @@ class Reason(Row):
     @resolver("The evidence that it names.")
     def evidence(self) -> list[Evidence]:
         return self.related("evidence", Evidence, records.Evidence, lambda reason: reason.evidence)
+
+    @resolver("The warrant whose premises or exceptions it names.")
+    def warrant(self) -> Warrant | None:
+        return next(iter(self.related("warrant", Warrant, records.Warrant, lambda r: [r.warrant])), None)
 
 
 @strawberry.type(description="One claim of an explanation, with the reasons for its standing.")

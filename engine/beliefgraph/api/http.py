@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 from opentelemetry.trace import SpanKind, get_current_span
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -27,6 +28,7 @@ from beliefgraph.base.errors import (
 from beliefgraph.engine import Engine
 
 MIN_SEQ = "Beliefgraph-Min-Seq"
+IDEMPOTENCY_KEY = "Idempotency-Key"
 _STATUS: dict[type, int] = {
     BadInput: 400,
     Unauthenticated: 401,
@@ -69,8 +71,8 @@ async def graphql(request: Request) -> Response:
         # Before the body, so that a stranger can't make the server hold one.
         share = await admission.share(secret)
         with share.request() as hold:
-            body, min_seq = await _body(request, hold), request.headers.get(MIN_SEQ, "0")
-            answer = partial(_answer, schema, engine, secret, body, min_seq, admission.settings)
+            body = await _body(request, hold)
+            answer = partial(_answer, schema, engine, secret, body, request.headers, admission.settings)
             # After the body, all that can arrive is word that the caller has gone.
             with tracing.span("beliefgraph POST /graphql", SpanKind.SERVER, request.headers):
                 return await admission.place(share).run(answer, request.receive)
@@ -102,11 +104,12 @@ def _commit_number(header: str) -> int:
 
 
 def _answer(
-    schema: Schema, engine: Engine, secret: str, body: bytearray, min_seq: str, settings: Settings
+    schema: Schema, engine: Engine, secret: str, body: bytearray, headers: Headers, settings: Settings
 ) -> Response:
     operation = operation_in(decoded(body))
     body.clear()
-    result = schema.run(engine, secret, *operation, _commit_number(min_seq), settings.max_cost)
+    min_seq, request_key = _commit_number(headers.get(MIN_SEQ, "0")), headers.get(IDEMPOTENCY_KEY) or None
+    result = schema.run(engine, secret, *operation, min_seq, settings.max_cost, request_key)
     if not result.errors:
         return json_response({"data": result.data})
     tracing.fail(get_current_span(), (result.errors[0].extensions or {}).get("code", BadInput.code))

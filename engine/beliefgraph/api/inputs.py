@@ -9,6 +9,7 @@ from strawberry.scalars import JSON
 
 from beliefgraph.api.fields import Info, T, about, described
 from beliefgraph.base import inputs
+from beliefgraph.base.identity import fingerprint
 from beliefgraph.base.vocabulary import (
     ActionStatus,
     BlastRadius,
@@ -178,6 +179,7 @@ class BeliefFilter:
     text: str | None = optional(
         "Search text, taken literally. The list is then ranked, the best match first."
     )
+    containing: str | None = optional("Has these characters, in any case, in its text, name or id.")
     source: str | None = optional("Has evidence from this source, on either side.")
     author: str | None = optional("Has evidence or a warrant that this agent answers for.")
     disputed: bool | None = optional("Whether it is disputed in its own layer.")
@@ -229,8 +231,13 @@ def scope_of(place: Scope | str) -> inputs.Scope:
     return inputs.Scope.parse(namespace=place) if isinstance(place, str) else inputs.Scope.parse(place)
 
 
-def options_of(options: WriteOptions | None) -> inputs.WriteOptions | None:
-    return inputs.WriteOptions.parse(options) if options else None
+def options_of(info: Info, options: WriteOptions | None) -> inputs.WriteOptions | None:
+    """With no idempotency key of its own, each field of a request gets one from the request's."""
+    parsed, request = inputs.WriteOptions.parse(options) if options else None, info.context.request_key
+    if request is None or (parsed and (parsed.idempotency_key or parsed.dry_run)):
+        return parsed
+    key = fingerprint(request, str(info.path.key))
+    return (parsed or inputs.WriteOptions()).model_copy(update={"idempotency_key": key})
 
 
 def read(
@@ -250,8 +257,9 @@ def assume(reader: Reader, assuming: Assuming | None) -> Reader:
 
 
 def write(info: Info, place: Scope | str, command: Command, options: WriteOptions | None) -> Receipt:
-    return info.context.write(scope_of(place), command, options_of(options))
+    return info.context.write(scope_of(place), command, options_of(info, options))
 
 
+Containing = Annotated[str | None, about("Only those that have these characters, in any case.")]
 Speaker = Annotated[str | None, about('Who "I" is in the query.')]
 Cite = Annotated[bool, about("End each belief's line with a handle: `[b1]` is the first of `beliefs`.")]

@@ -15,6 +15,7 @@ from beliefgraph.api.queries.analytics import AnalyticsQueries
 from beliefgraph.api.queries.beliefs import BeliefQueries
 from beliefgraph.api.queries.explorer import ExplorerQueries
 from beliefgraph.api.queries.namespaces import NamespaceQueries
+from beliefgraph.api.queries.people import PeopleQueries
 from beliefgraph.api.queries.provenance import ProvenanceQueries
 from beliefgraph.api.queries.reports import ReportQueries
 from beliefgraph.api.queries.suppositions import SuppositionQueries
@@ -31,6 +32,7 @@ _QUERIES = (
     NamespaceQueries,
     KeyQueries,
     ExplorerQueries,
+    PeopleQueries,
     AnalyticsQueries,
 )
 _MUTATIONS = (BeliefMutations, RecallMutations, CopyMutations, ActMutations, KeyMutations)

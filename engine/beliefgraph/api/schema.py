@@ -64,11 +64,12 @@ class Schema(strawberry.Schema):
         operation_name: str | None,
         min_seq: int = 0,
         most_cost: int = limits.COST,
+        request_key: str | None = None,
     ) -> ExecutionResult:
         """A query or mutation from start to end. It blocks, so the event loop hands it to a thread."""
         try:
             session = engine.session(secret)
-            session.min_seq = min_seq
+            session.min_seq, session.request_key = min_seq, request_key
             try:
                 result = self.execute_sync(
                     query, variables, session, None, operation_name, _OVER_HTTP, {"most_cost": most_cost}

@@ -10,3 +10,8 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 def some_of(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def contains(text: str | None, part: str | None) -> bool:
+    """In any case. Every text contains a missing part."""
+    return (part or "").casefold() in (text or "").casefold()

@@ -30,13 +30,17 @@ _CATCH_UP_SECONDS = 5
 
 
 class LayerChoice(Word):
-    """A layer of the scope to read. ALL is every layer of the namespace, for a key that isn't pinned."""
+    """A layer of the scope to read. ALL is every layer of the namespace, for a key that isn't pinned.
+
+    READABLE is every layer that the key may read, pinned or not.
+    """
 
     SPACE = auto()
     AGENT = auto()
     USER = auto()
     THREAD = auto()
     ALL = auto()
+    READABLE = auto()
 
 
 class Session:
@@ -47,6 +51,8 @@ class Session:
         self.key = key
         # Reads wait for this commit: a cluster's reader may lag behind what another server acknowledged.
         self.min_seq = 0
+        # What the request gave as the idempotency key of all its writes.
+        self.request_key: str | None = None
         self._unverified_secret = unverified_secret
         self._pins: dict[str, Snapshot] = {}
 
@@ -135,7 +141,9 @@ class Session:
             return layer.with_wider()
         if LayerChoice.ALL in choices:
             if self.key.pinned:
-                raise Forbidden("A key that is pinned can't read all layers. Name its own.")
+                raise Forbidden("A key that is pinned can't read all layers. Name its own, or READABLE.")
+            return None
+        if LayerChoice.READABLE in choices:
             return None
         offered = {LayerChoice.SPACE: SPACE}
         if layer.agent is not None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple
 
@@ -45,6 +45,8 @@ class Selection(Generic[R]):
     source: str | None = None
     prefix: str | None = None
     author: str | None = None
+    # Part of its text or name, or of a claim's id, in any case.
+    containing: str | None = None
 
     @property
     def conditions(self) -> dict[str, list[Any]]:
@@ -117,6 +119,7 @@ class Catalogue:
             "sources": None if name is None else list({source_id(name), source_id(mask(name))}),
             "prefix": selection.prefix,
             "author": selection.author,
+            "containing": selection.containing,
         }
         if selection.ids is not None:
             named = {"values": list(set(selection.ids)), "access": self._sight.named}
@@ -166,7 +169,7 @@ class Catalogue:
         With `phrases`, a claim must contain one of them, and the words only rank.
         """
         where = {**selection.where, "id": selection.ids}
-        _, parameters = self._plan(Selection(Claim, where, (), selection.source, author=selection.author))
+        _, parameters = self._plan(replace(selection, where=where, ids=()))
         keys, queries = self._layer_keys, []
         for text in texts:
             # In lower case, AND, OR and NOT are plain words.

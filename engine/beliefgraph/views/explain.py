@@ -1,7 +1,7 @@
 """Why a claim holds or, down to the root cause, why it doesn't."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import auto
 
 from beliefgraph.base.phrases import some_of
@@ -46,6 +46,7 @@ class Reason:
     text: str
     beliefs: tuple[str, ...] = ()
     evidence: tuple[str, ...] = ()
+    warrant: str | None = None
 
     @property
     def leads_on(self) -> bool:
@@ -186,7 +187,7 @@ class Explainer:
                 how = ", ".join(filter(None, (warrant.quality, warrant.method)))
                 if warrant.last_resort:
                     parts.append("though it may be outdated if a premise that was unsure has fallen")
-                yield Reason(Because.DERIVED, f"{', '.join(parts)} ({how})", reason.beliefs)
+                yield Reason(Because.DERIVED, f"{', '.join(parts)} ({how})", reason.beliefs, (), warrant.id)
         if claim.outdated_by:
             wording = "it may be outdated, by {}"
             yield self._naming(Because.SUPERSEDED, wording, [claim.outdated_by], in_full=True)
@@ -219,10 +220,13 @@ class Explainer:
                     "it needs {}, which is undecided" if undecided else "it needs {}, which doesn't hold"
                 )
                 how = f" ({warrant.method})" if warrant.method else ""
-                yield self._naming(Because.PREMISE_FAILS, wording + how, premises)
+                yield replace(
+                    self._naming(Because.PREMISE_FAILS, wording + how, premises), warrant=warrant.id
+                )
             if exceptions := [id for id in warrant.unless if program.ok(id)[H] == standing]:
                 wording = f"it holds only unless {{}}, which {'is undecided' if undecided else 'holds'}"
-                yield self._naming(Because.EXCEPTION_HOLDS, wording, exceptions, in_full=True)
+                reason = self._naming(Because.EXCEPTION_HOLDS, wording, exceptions, in_full=True)
+                yield replace(reason, warrant=warrant.id)
 
     def _lost_support(self, claim: Claim) -> Iterator[Reason]:
         grounds: list[Record] = self._reader.snapshot.grounds([claim.id])[claim.id]

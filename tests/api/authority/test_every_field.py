@@ -109,11 +109,12 @@ class World:
             "eraseUser.user": ["aside", *names],
             "eraseLayer.recursive": [True],
             "revisions.asOf": [{"seq": 2}],
-            "layers": ["ALL"],
+            "layers": ["ALL", "READABLE"],
             "asOf": [{"validAt": "2100-01-01T00:00:00Z"}],
             "quality": ["EXTERNAL_DOCUMENT", "TOOL_RESULT"],
             "source": ["open", "probe", WORD],
             **dict.fromkeys(("subject", "subjects", "tool", "agent", "prefix", "query", "text"), names),
+            **dict.fromkeys(("containing", "person"), names),
             **dict.fromkeys(("requires", "unless", "reliesOn", "preconditions", "basedOn", "loser"), claims),
             **{f"{verb}Move.id": moves for verb in ("accept", "snooze", "dismiss")},
             # That a caller's id is taken stays observable.

@@ -73,7 +73,9 @@ class ActMutations:
             receipt = write(info, scope, command, options)
         else:
             request = SliceRequest.parse(seen)
-            receipt = info.context.decide(scope_of(scope), command, request, seen.seq, options_of(options))
+            receipt = info.context.decide(
+                scope_of(scope), command, request, seen.seq, options_of(info, options)
+            )
         tracing.note(namespace=scope.namespace, decision_id=receipt.result.record)
         return Written(info, receipt).subject(Decision, records.Decision)
 

@@ -9,6 +9,7 @@ from beliefgraph.api.acts import Action, Decision
 from beliefgraph.api.fields import Id, Info, Row, about, described, resolver
 from beliefgraph.api.inputs import (
     ActionFilter,
+    Containing,
     DecisionFilter,
     If,
     Layers,
@@ -156,9 +157,12 @@ class ActQueries:
         after: After = None,
         as_of: When = None,
         layers: Layers = None,
+        containing: Containing = None,
     ) -> Page[Source]:
         window = Window.of(first, after)
-        selection = Selection(records.Source, {"quarantined": one(quarantined)}, prefix=prefix)
+        selection = Selection(
+            records.Source, {"quarantined": one(quarantined)}, prefix=prefix, containing=containing
+        )
         return listing(window.pin(read(info, scope, as_of, layers)), selection, Source, window)
 
     @resolver("What was done because of a source: actions whose decision rested on it then.")

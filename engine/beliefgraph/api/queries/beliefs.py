@@ -1,5 +1,6 @@
 """Reading beliefs, slices, conflicts and revisions."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import strawberry
@@ -44,7 +45,9 @@ def _selection(filter: BeliefFilter) -> Selection[records.Claim]:
     where |= {
         name: getattr(filter, name) for name in ("truth", "freshness", "security", "retrieval", "lifecycle")
     }
-    return Selection(records.Claim, where, filter.ids, filter.source, author=filter.author)
+    return Selection(
+        records.Claim, where, filter.ids, filter.source, author=filter.author, containing=filter.containing
+    )
 
 
 def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str | None) -> list[records.Claim]:
@@ -55,7 +58,7 @@ def _valid_then(reader: Reader, selection: Selection[records.Claim], text: str |
         )
     state = records.defaults(records.Claim, "state")
     fixed = {name: values for name, values in selection.conditions.items() if name not in state}
-    candidates = Selection(records.Claim, fixed, selection.ids, selection.source, author=selection.author)
+    candidates = replace(selection, where=fixed)
     most = limits.BATCH_CLAIMS
     found = (
         Matches(reader, candidates, text).first(most + 1)
@@ -188,14 +191,19 @@ class BeliefQueries:
         layers: Layers = None,
         kinds: Kinds = None,
         text: Annotated[str | None, about("Only those on claims that match this, the best first.")] = None,
+        withdrawn: Annotated[bool, about("Also those withdrawn, or dismissed as mistaken.")] = False,
+        newest_first: NewestFirst = False,
     ) -> Page[Conflict]:
         window = Window.of(first, after)
         reader = window.pin(read(info, scope, as_of, layers))
-        selection = Selection(records.Conflict, {"withdrawn": [False], "open": one(open), "kind": kinds})
+        where = {"withdrawn": None if withdrawn else [False], "open": one(open), "kind": kinds}
+        selection = Selection(records.Conflict, where)
         if about is not None and text is not None:
             raise BadInput("Give `about` or `text`, not both.")
         if about is None and text is None:
-            return listing(reader, selection, Conflict, window)
+            return listing(reader, selection, Conflict, window, newest_first)
+        if withdrawn or newest_first:
+            raise BadInput("With `about` or `text`, leave out `withdrawn` and `newestFirst`.")
         under = [] if about is None else _conflicts_under(reader, about)
         near = _conflicts_on(reader, text or "") if about is None else [each.conflict for each in under]
         conditions = selection.conditions.items()

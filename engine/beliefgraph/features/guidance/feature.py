@@ -1,6 +1,7 @@
 """What guidance adds to the engine."""
 
 from beliefgraph.engine import Feature
+from beliefgraph.features.guidance.inbox_queries import InboxQueries
 from beliefgraph.features.guidance.mutations import GuidanceMutations
 from beliefgraph.features.guidance.queries import GuidanceQueries
 from beliefgraph.features.guidance.records import MoveAnswer
@@ -8,6 +9,6 @@ from beliefgraph.features.guidance.records import MoveAnswer
 FEATURE = Feature(
     name="guidance",
     kinds=(MoveAnswer,),
-    queries=(GuidanceQueries,),
+    queries=(GuidanceQueries, InboxQueries),
     mutations=(GuidanceMutations,),
 )

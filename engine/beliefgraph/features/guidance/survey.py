@@ -49,7 +49,7 @@ def is_held(action: Action) -> bool:
     return action.verdict is Verdict.HOLD
 
 
-def _disputes_of(action: Action) -> list[str]:
+def disputes_of(action: Action) -> list[str]:
     return [id for ground in action.grounds if (id := Objection.parse(ground).conflict)]
 
 
@@ -64,12 +64,12 @@ def in_doubt(claim: Claim) -> bool:
 
 
 class Survey:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, also: Iterable[Record] = ()) -> None:
         self.reader = reader
         self.agenda = Agenda(reader.snapshot, reader.sight)
-        starts = self.agenda.starts(STARTS, DECISIONS)
+        starts = [*self.agenda.starts(STARTS, DECISIONS), *also]
         # However many newer conflicts there are, those that hold an action are among them.
-        holding = (id for action in starts if isinstance(action, Action) for id in _disputes_of(action))
+        holding = (id for action in starts if isinstance(action, Action) for id in disputes_of(action))
         self._starts = self._usable([*starts, *reader.snapshot.get(holding, Conflict).values()])
 
     def _usable(self, records: Iterable[Record]) -> dict[str, Record]:
@@ -134,7 +134,7 @@ class Survey:
             for id in beliefs if decision.tier or not decision.undermined else ():
                 dependants[id].append(decision)
         for action in filter(is_held, self.all(Action)):
-            for id in (action.decision, *action.preconditions, *_disputes_of(action)):
+            for id in (action.decision, *action.preconditions, *disputes_of(action)):
                 dependants[id].append(action)
         return dependants
 

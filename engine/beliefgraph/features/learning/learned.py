@@ -47,6 +47,12 @@ def trusts_in(reader: Reader, sources: Iterable[Source]) -> list[Trust]:
     return [trust for trust in _open(reader, found.values()) if trust.confidence is not None]
 
 
+def all_trusts_in(reader: Reader, sources: Iterable[Source]) -> list[Trust]:
+    """With the trust in each as agents report it, the lowest first."""
+    found = learned(reader, Selection(Trust, {"source_id": [source.id for source in sources]}))
+    return sorted((t for t in found if t.confidence is not None), key=lambda trust: trust.confidence or 0.0)
+
+
 def scores(reader: Reader) -> list[Score]:
     found = [score for score in learned(reader, Selection(Score)) if score.count]
     sources = _seen_sources(

@@ -59,7 +59,8 @@ class ObservationInput:
 class ObservationMutations:
     @resolver(
         "Stores an artifact and then, in a second commit, the claims in it, linked to those already known. "
-        "With dryRun or expectedSeq it is one commit. A failed extraction shows in `warnings`. AGENT."
+        "With dryRun, expectedSeq or expectedPreview it is one commit. "
+        "A failed extraction shows in `warnings`. AGENT."
     )
     def observe(
         self,
@@ -72,12 +73,16 @@ class ObservationMutations:
         if ahead := observation.observed_at and observation.observed_at.utcoffset():
             zoned = command.observation.model_copy(update={"utc_offset": ahead // timedelta(minutes=1)})
             command = command.model_copy(update={"observation": zoned})
-        return Delta.of(info, *observing.observe(info.context, scope_of(scope), command, options_of(options)))
+        return Delta.of(
+            info, *observing.observe(info.context, scope_of(scope), command, options_of(info, options))
+        )
 
     @resolver("Extracts an observation that is FAILED or PENDING. HARNESS, or the key that observed it.")
     def retry_extraction(self, info: Info, scope: Where, id: Id, options: How = None) -> Delta:
         command = Extract.parse(id=id)
-        return Delta.of(info, *observing.retry(info.context, scope_of(scope), command, options_of(options)))
+        return Delta.of(
+            info, *observing.retry(info.context, scope_of(scope), command, options_of(info, options))
+        )
 
     @resolver(
         "Replaces a suspected conflict with one that is in force, and gives that one. "

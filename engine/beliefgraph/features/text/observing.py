@@ -49,10 +49,12 @@ class _Outdated(BeliefGraphError):
 def observe(
     session: Session, scope: Scope, command: Observe, options: WriteOptions | None = None
 ) -> Observed:
-    """With dryRun or expectedSeq it is all one commit. Otherwise the artifact is stored in one before."""
+    """With dryRun or an expectation it is all one commit. Otherwise the artifact is stored in one before."""
     options = options or WriteOptions()
-    whole = options.dry_run or options.expected_seq is not None
-    stored = session.write(scope, command, options.model_copy(update={"dry_run": whole}))
+    whole = options.dry_run or options.expected_seq is not None or options.expected_preview is not None
+    stored = session.write(
+        scope, command, options.model_copy(update={"dry_run": whole, "expected_preview": None})
+    )
     id = stored.result.record or ""
     is_new = stored.snapshot.commit.header is not None
     snapshot = stored.snapshot if is_new else Session(session.engine, session.key).read(scope).snapshot

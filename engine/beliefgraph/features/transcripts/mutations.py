@@ -94,7 +94,7 @@ class TranscriptMutations:
             source=source,
             restart=restart,
             rules=rules,
-            options=options_of(options),
+            options=options_of(info, options),
         )
         return TranscriptDelta(delta=Delta.of(info, receipt))
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import strawberry
 
 from beliefgraph.api.fields import Info, about, resolver
-from beliefgraph.api.inputs import AsOf, Scope, When, Where, one, read, scope_of
+from beliefgraph.api.inputs import AsOf, Layers, Scope, When, Where, one, read, scope_of
 from beliefgraph.api.paging import After, First, NewestFirst, Page, Window, listing, page_of
 from beliefgraph.base.errors import BadInput
 from beliefgraph.features.transcripts import records as kinds
@@ -49,6 +49,23 @@ class TranscriptQueries:
                 transcript, turns=turn.number, holding=turn.holding, latest=latest.id, event_count=count
             )
         return Transcript.optional(reader, transcript)
+
+    @resolver("The transcripts of the layers, newest first, with those that later ones have replaced.")
+    def transcripts(
+        self,
+        info: Info,
+        scope: Where,
+        ids: Annotated[list[strawberry.ID] | None, about("Only these.")] = None,
+        first: First = 100,
+        after: After = None,
+        as_of: When = None,
+        layers: Layers = None,
+    ) -> Page[Transcript]:
+        window = Window.of(first, after)
+        reader = window.pin(read(info, scope, as_of, layers))
+        return listing(
+            reader, Selection(kinds.Transcript, {"erased": [False]}, ids), Transcript, window, True
+        )
 
     @resolver("The events of the scope's transcript, in order.")
     def events(

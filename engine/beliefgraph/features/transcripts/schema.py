@@ -48,6 +48,10 @@ class TranscriptEvent(Node):
     failed: bool = described("The call ended in an error, or a check in it failed whatever its exit code.")
     withdrawn: bool = described("Whether it was taken back.")
 
+    @resolver("The id of its transcript.")
+    def transcript_id(self) -> strawberry.ID:
+        return strawberry.ID(self.record.transcript)
+
     @resolver("The warrant for its region, as `warrant-v0.1` JSON.")
     def warrant(self) -> JSON:
         event = self.record
@@ -74,6 +78,13 @@ class Transcript(Node):
     source: str = described("The source of its events and of their evidence.")
     turns: int = described("How many user messages and tool results it has.")
     event_count: int = described("How many events it has.")
+
+    @resolver("The commit at which another took its place in the layer. Read it `asOf` the one before.")
+    def replaced_seq(self) -> int | None:
+        rows, own = self.rows, self.record
+        places = {transcript.place for transcript in rows.records}
+        found = rows.once("placed", lambda: rows.reader.snapshot.find(kinds.Transcript, "place", places))
+        return min((t.seq for t in found if t.place == own.place and t.position > own.position), default=None)
 
     @resolver("The last event that was sent.")
     def latest(self) -> TranscriptEvent | None:
@@ -105,3 +116,11 @@ class Spell(Row):
     @resolver("The belief, as it stands now.")
     def belief(self) -> Belief:
         return self.parts("belief", Belief, lambda spell: [spell.claim])[0]
+
+
+@strawberry.type
+class EvidenceFields(Row):
+    @resolver("The event of a transcript that it comes from.")
+    def event(self) -> TranscriptEvent | None:
+        found = self.related("event", TranscriptEvent, kinds.TranscriptEvent, lambda e: [e.observation])
+        return next(iter(found), None)

@@ -4,7 +4,7 @@ import strawberry
 
 from beliefgraph.api.deltas import Written
 from beliefgraph.api.fields import Info, Row, resolver
-from beliefgraph.features.learning.learned import trusts_in
+from beliefgraph.features.learning.learned import all_trusts_in, trusts_in
 from beliefgraph.features.learning.regions import place
 from beliefgraph.features.learning.schema.regions import Placement
 from beliefgraph.features.learning.schema.trust import Trust
@@ -35,3 +35,11 @@ class SourceFields(Row):
             return {trust.record.source_id: trust for trust in found}
 
         return rows.once("trusts", load).get(self.record.id)
+
+    @resolver("The trust in it, and in it as each agent's key reports it. The lowest comes first.")
+    def trusts(self) -> list[Trust]:
+        rows = self.rows
+        found = rows.once(
+            "reported", lambda: Trust.wrap(rows.reader, all_trusts_in(rows.reader, rows.records))
+        )
+        return [trust for trust in found if trust.record.source_id == self.record.id]

@@ -51,5 +51,5 @@ class LearningMutations:
 
     @resolver("Learns trust, scores and regions from outcomes, and updates confidence and the gate. OWNER.")
     def calibrate(self, info: Info, namespace: Namespace, options: How = None) -> Calibration:
-        receipt = learning.calibrate(info.context, scope_of(namespace), options_of(options))
+        receipt = learning.calibrate(info.context, scope_of(namespace), options_of(info, options))
         return Written(info, receipt).subject(Calibration, kinds.Calibration)

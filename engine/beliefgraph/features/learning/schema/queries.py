@@ -5,7 +5,7 @@ from typing import Annotated
 import strawberry
 
 from beliefgraph.api.fields import Info, about, resolver
-from beliefgraph.api.inputs import AsOf, Namespace, Scope, When, Where, read
+from beliefgraph.api.inputs import AsOf, Containing, Namespace, Scope, When, Where, read
 from beliefgraph.api.mutations.acts import (
     LeastVerdict,
     MaxBlastRadius,
@@ -16,6 +16,7 @@ from beliefgraph.api.mutations.acts import (
 from beliefgraph.api.paging import After, First, Page, Window, page_of
 from beliefgraph.base.errors import BadInput
 from beliefgraph.base.inputs import Input, Name, Term, Text
+from beliefgraph.base.phrases import contains
 from beliefgraph.base.vocabulary import Verdict
 from beliefgraph.features.learning import forecasts, learned, regions, replay
 from beliefgraph.features.learning.schema.calibration import Calibration
@@ -53,10 +54,17 @@ class LearningQueries:
         first: First = 100,
         after: After = None,
         as_of: When = None,
+        agents: Annotated[bool | None, about("Only trust in agents or, if false, in sources.")] = None,
+        containing: Containing = None,
+        lowest_first: Annotated[bool, about("Start from the lowest.")] = False,
     ) -> Page[Trust]:
         window, asked = Window.of(first, after), _Asked.parse(source=source, agent=agent)
         reader = window.pin(_everywhere(info, namespace, as_of))
-        found = learned.trusts(reader, asked.source, asked.agent)
+        found = [
+            trust
+            for trust in learned.trusts(reader, asked.source, asked.agent)[:: -1 if lowest_first else 1]
+            if agents in (None, trust.source is None) and contains(trust.source or trust.author, containing)
+        ]
         return page_of(found, window, reader.snapshot.seq, lambda chosen: Trust.wrap(reader, chosen))
 
     @resolver("The outcomes and changes of belief seen so far for one kind of action.")
