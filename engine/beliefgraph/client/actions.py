@@ -67,8 +67,8 @@ class ActionRun:
         self.detail: str | None = None
         self.recorded = False
 
-    def start(self) -> Action:
-        """What entering does, for a caller that records the outcome elsewhere."""
+    def decide(self) -> None:
+        """Records the decision alone, for a caller that goes on later under the same id."""
         connection, scope = self._connection, self._scope
         decision = {**self._decision, "id": self.decision_id}
         if "reliesOn" not in decision:
@@ -77,13 +77,23 @@ class ActionRun:
             decision["reliesOn"] = [b["id"] for b in earlier["reliesOn"]] if earlier else self._in_view
         # The server refuses other content under these ids, so an approval can't be spent on another action.
         connection.write("decide", scope=scope, decision=decision)
+
+    def propose(self) -> Action:
+        """Decides, and asks for the gate's verdict without starting."""
+        self.decide()
         proposal = {**self._action, "id": self.id, "decision": self.decision_id}
-        action = load(Action, connection.write("propose", scope=scope, action=proposal))
+        action = load(Action, self._connection.write("propose", scope=self._scope, action=proposal))
         self._require_new(action)
+        return action
+
+    def start(self) -> Action:
+        """What entering does, for a caller that records the outcome elsewhere."""
+        connection, scope = self._connection, self._scope
+        self.propose()
         try:
             action = load(Action, connection.write("start", scope=scope, id=self.id))
         except Conflict:
-            self._require_new(load(Action, connection.write("propose", scope=scope, action=proposal)))
+            self.propose()
             raise
         reasons = " ".join(action.reasons)
         if action.verdict is Verdict.DENY:

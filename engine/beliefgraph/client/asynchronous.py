@@ -41,6 +41,8 @@ def _awaitable(
 
 
 class AsyncActionRun(_Threaded[ActionRun]):
+    decide = _awaitable(ActionRun.decide)
+    propose = _awaitable(ActionRun.propose)
     start = _awaitable(ActionRun.start)
 
     async def __aenter__(self) -> ActionRun:
@@ -114,6 +116,7 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     before = _awaitable(Beliefs.before)
     after = _awaitable(Beliefs.after)
     heard = _awaitable(Beliefs.heard)
+    ingest = _awaitable(Beliefs.ingest)
 
     observe = _awaitable(Beliefs.observe)
     add = _awaitable(Beliefs.add)
@@ -132,6 +135,7 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     reject = _awaitable(Beliefs.reject)
     record_outcome = _awaitable(Beliefs.record_outcome)
     acknowledge = _awaitable(Beliefs.acknowledge)
+    traced = _awaitable(Beliefs.traced)
     forecast = _awaitable(Beliefs.forecast)
 
     read = _awaitable(Beliefs.read)

@@ -4,6 +4,7 @@ import builtins
 import copy
 import json
 import os
+import re
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -14,10 +15,11 @@ from beliefgraph.base import limits
 from beliefgraph.base.errors import BadInput, LimitExceeded
 from beliefgraph.base.handles import HANDLES
 from beliefgraph.base.vocabulary import Quality, Reversibility
-from beliefgraph.client import graphs
+from beliefgraph.client import graphs, ingesting
 from beliefgraph.client.actions import ActionRun
 from beliefgraph.client.connection import Connection, Reply, given, listed
 from beliefgraph.client.feed import Feed, follow
+from beliefgraph.client.messages import read_messages
 from beliefgraph.client.results import (
     Action,
     Belief,
@@ -30,6 +32,7 @@ from beliefgraph.client.results import (
     Revision,
     Snapshot,
     Subgraph,
+    Traced,
     Update,
     load,
     load_guided,
@@ -210,17 +213,32 @@ class Beliefs:
         """
         if not isinstance(text, str):
             raise BadInput("heard takes one message as a string. For a list of messages, use ingest.")
+        writer, fields = self._voice(speaker)
+        self._turns.note_speaker(fields["actor"])
+        delta = writer._observe(text, **fields, subject=subject, observedAt=at or None)
+        return self._update(delta, text, context)
+
+    def ingest(
+        self,
+        messages: Iterable[object],
+        *,
+        tools: Mapping[str, str | None] | None = None,
+        context: Context | None = None,
+    ) -> builtins.list[Update]:
+        """Stores what is new in a list of OpenAI, Anthropic or LangChain messages, each in its role's class.
+
+        `tools` gives a tool's results another class than TOOL_RESULT or, with None, leaves them out. HARNESS.
+        """
+        return ingesting.ingest(self, read_messages(messages), tools or {}, context)
+
+    def _voice(self, speaker: str) -> tuple[Self, Reply]:
+        """The client that stores a person's words, and the fields that make them that person's."""
         own = self.user is not None and speaker in ("user", self.user)
         if own:
             speaker = self.user or speaker
-        self._turns.note_speaker(speaker)
         source = f"person:{speaker}"
-        fields = given(group=source, actor=speaker, subject=subject, observedAt=at or None)
-        fields |= given(heardIn=self.thread if own else None)
-        delta = (self.with_thread(None) if own else self)._observe(
-            text, source, Quality.HUMAN_ASSERTION, **fields
-        )
-        return self._update(delta, text, context)
+        fields = given(source=source, quality=Quality.HUMAN_ASSERTION, group=source, actor=speaker)
+        return (self.with_thread(None), fields | given(heardIn=self.thread)) if own else (self, fields)
 
     def _prompt(
         self, text: str | None, budget: int, moves: int, speaker: str | None, *, cite: bool = False
@@ -448,6 +466,13 @@ class Beliefs:
     def acknowledge(self, decision: str, reason: str | None = None) -> None:
         """Ends the warning about an undermined decision."""
         self._write("acknowledge", id=decision, reason=reason)
+
+    def traced(self, trace_id: str | int) -> Traced:
+        """The decisions and actions of an OpenTelemetry trace, in every layer that the key sees."""
+        digits = f"{trace_id:032x}" if isinstance(trace_id, int) else trace_id.lower()
+        if not re.fullmatch("[0-9a-f]{32}", digits):
+            raise BadInput("A trace's id has 32 hex digits.")
+        return load(Traced, self._connection.ask("traced", scope=self.scope, traceId=digits))
 
     def forecast(self, tool: str) -> Forecast:
         """How this tool's actions have ended so far, and which beliefs they changed."""

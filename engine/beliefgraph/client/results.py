@@ -136,6 +136,7 @@ class Decision:
     id: str
     question: str
     choice: str
+    trace_id: str | None = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -192,11 +193,20 @@ class Action:
     reversibility: Reversibility
     reasons: list[str]
     result: OutcomeResult | None
+    trace_id: str | None = field(kw_only=True)
     arguments: object = field(kw_only=True)
     disputes: list[Dispute] = field(kw_only=True)
     rejection: Rejection | None = field(kw_only=True)
     # The commit at which it was read.
     seen_seq: int = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class Traced:
+    """The first 1,000 of each."""
+
+    decisions: list[Decision]
+    actions: list[Action]
 
 
 @dataclass(frozen=True)

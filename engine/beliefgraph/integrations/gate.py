@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from beliefgraph.base.errors import BeliefGraphError, Conflict, Forbidden
@@ -92,7 +93,9 @@ class Gated:
             if not approved or self._action is None:
                 raise
             try:
-                self._beliefs.approve(self.id, "Approved in the agent's run", seen_seq=self._action["seq"])
+                # What the approver saw are the grounds as it was proposed.
+                seen = replace(held.action, seen_seq=self._action["seq"])
+                self._beliefs.approve(seen, "Approved in the agent's run")
             except Forbidden:
                 raise held from None
             except Conflict:
