@@ -15,6 +15,7 @@ from beliefgraph.client.actions import ActionRun
 from beliefgraph.client.beliefs import Beliefs
 from beliefgraph.client.results import Revision
 from beliefgraph.client.sections import Disputes, Moves, Trusts
+from beliefgraph.client.sources import Sources
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -78,6 +79,12 @@ class AsyncDisputes(_Threaded[Disputes]):
     rank = _awaitable(Disputes.rank)
 
 
+class AsyncSources(_Threaded[Sources]):
+    declare_copy = _awaitable(Sources.declare_copy)
+    withdraw_copy = _awaitable(Sources.withdraw_copy)
+    quarantine = _awaitable(Sources.quarantine)
+
+
 class AsyncTrusts(_Threaded[Trusts]):
     list = _awaitable(Trusts.list)
     get = _awaitable(Trusts.get)
@@ -120,6 +127,8 @@ class AsyncBeliefs(_Threaded[Beliefs]):
 
     observe = _awaitable(Beliefs.observe)
     add = _awaitable(Beliefs.add)
+    add_evidence = _awaitable(Beliefs.add_evidence)
+    declare_predicate = _awaitable(Beliefs.declare_predicate)
     resolve = _awaitable(Beliefs.resolve)
     record_conflict = _awaitable(Beliefs.record_conflict)
     retract = _awaitable(Beliefs.retract)
@@ -181,6 +190,10 @@ class AsyncBeliefs(_Threaded[Beliefs]):
     @property
     def disputes(self) -> AsyncDisputes:
         return AsyncDisputes(self._sync.disputes)
+
+    @property
+    def sources(self) -> AsyncSources:
+        return AsyncSources(self._sync.sources)
 
     @property
     def trust(self) -> AsyncTrusts:

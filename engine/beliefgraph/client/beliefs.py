@@ -38,6 +38,7 @@ from beliefgraph.client.results import (
     load_guided,
 )
 from beliefgraph.client.sections import Disputes, Moves, Trusts
+from beliefgraph.client.sources import Sources
 from beliefgraph.client.supposing import Assuming, Comparison, as_input
 from beliefgraph.client.turns import Turn, Turns
 
@@ -110,6 +111,10 @@ class Beliefs:
     @property
     def disputes(self) -> Disputes:
         return Disputes(self._connection, self.scope)
+
+    @property
+    def sources(self) -> Sources:
+        return Sources(self._connection, self.namespace)
 
     @property
     def trust(self) -> Trusts:
@@ -356,13 +361,52 @@ class Beliefs:
             (belief,) = self._write("reopen", id=belief["id"])["beliefs"]
         return replace(load(Belief, belief), warnings=tuple(delta["warnings"]))
 
+    def add_evidence(
+        self,
+        id: str,
+        *,
+        stance: str = "SUPPORTS",
+        source: str | None = None,
+        quality: str = Quality.MODEL_INFERENCE,
+        excerpt: str | None = None,
+        group: str | None = None,
+        observed_at: datetime | None = None,
+    ) -> Delta:
+        """Records that a source speaks for or against a stored belief."""
+        evidence = given(source=self._source(source), quality=quality, stance=stance, excerpt=excerpt)
+        evidence |= given(group=group, observedAt=observed_at)
+        claims = [{"id": id, "evidence": [evidence]}]
+        return load(Delta, self._connection.write("assert", scope=self._scope_of(id), claims=claims))
+
+    def declare_predicate(
+        self,
+        predicate: str,
+        *,
+        single_valued: bool = True,
+        latest_wins: bool = False,
+        value_type: str = "TEXT",
+        tolerance: float | None = None,
+    ) -> Delta:
+        """Says whether a predicate's values are rivals, and how they are compared. HARNESS."""
+        rules = given(
+            singleValued=single_valued, latestWins=latest_wins, valueType=value_type, tolerance=tolerance
+        )
+        reply = self._connection.write(
+            "declare_predicate", namespace=self.namespace, predicate=predicate, **rules
+        )
+        return load(Delta, reply)
+
     def resolve(self, id: str, reason: str | None = None) -> Belief:
         """Closes a goal that was reached or a gap that was filled."""
         return load(Delta, self._write("close", id=id, reason=reason)).beliefs[0]
 
-    def record_conflict(self, ids: Iterable[str], description: str | None = None) -> Delta:
-        """Records that beliefs can't all hold."""
-        return load(Delta, self._write("conflict", claims=listed(ids), description=description))
+    def record_conflict(
+        self, ids: Iterable[str], description: str | None = None, *, at_most_one: bool = False
+    ) -> Delta:
+        """Records that beliefs can't all hold or, with `at_most_one`, that no two can."""
+        return load(
+            Delta, self._write("conflict", claims=listed(ids), description=description, atMostOne=at_most_one)
+        )
 
     def retract(self, id: str, reason: str | None = None) -> Delta:
         """Withdraws a belief as wrong, with whatever rested on it alone. It stays in history."""
