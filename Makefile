@@ -37,6 +37,7 @@ lint: $(DEV) $(SEMANTIC) ## Check style, format and types
 
 bench: $(DEV) $(SEMANTIC) ## Time the engine beside bare Cypher and peers, and rewrite docs/measurements.md
 	$(BIN)/python -m benchmarks.speed $(or $(ARGS),--docs docs)
+	$(BIN)/python -m benchmarks.disputes
 
 generate: $(DEV) ## Rewrite graphql/schema.graphql and the generated pages of docs/
 	$(BIN)/python scripts/generate_docs.py

@@ -1,7 +1,7 @@
 // Where two agents differ: on a value, across a conflict, or in their evidence on one claim.
 //
-// An agent is the name of a record's layer or, in the shared space, the key that wrote it. Read all layers to
-// compare agents that have their own.
+// An agent is the name of a record's layer or, in the shared space, its author or else the key that wrote it.
+// Read all layers to compare agents that have their own.
 //
 // $anyPredicate = false: Also compare values of predicates that aren't declared single-valued.
 
@@ -18,7 +18,9 @@ CALL () {
   MATCH (conflict:Conflict:Record)
   WHERE conflict.namespace = $namespace AND conflict.id IS NOT NULL AND NOT conflict.withdrawn
     AND (conflict.open OR conflict.kind <> 'RIVAL_VALUES') /* AND visible(conflict) */
-  MATCH (one)<-[:INVOLVES]-(conflict)-[:INVOLVES]->(other) /* WHERE visible(one, other) */
+  MATCH (conflict)-[:INVOLVES]->(side) WHERE side.id IN coalesce(conflict.sides, conflict.members) /* AND visible(side) */
+  WITH conflict, collect(side) AS sides
+  UNWIND sides AS one UNWIND sides AS other
   RETURN 'conflict' AS over, one AS oneWord, other AS otherWord, one, other
   UNION
   MATCH (conflict:Conflict:Record {kind: 'SPLIT_VOTE'})-[:INVOLVES]->(one)
@@ -34,7 +36,12 @@ CALL () {
   RETURN 'evidence' AS over, oneWord, otherWord, one, one AS other
 }
 WITH over, one, other,
-  coalesce(oneWord.agent, oneWord.actor) AS agent, coalesce(otherWord.agent, otherWord.actor) AS otherAgent,
+  coalesce(oneWord.agent, oneWord.author,
+    [(oneWord)<-[:SUPPORTS|WARRANTS]-(own) WHERE own.actor = oneWord.actor AND own.author IS NOT NULL | own.author][0],
+    oneWord.actor) AS agent,
+  coalesce(otherWord.agent, otherWord.author,
+    [(otherWord)<-[:SUPPORTS|WARRANTS]-(own) WHERE own.actor = otherWord.actor AND own.author IS NOT NULL | own.author][0],
+    otherWord.actor) AS otherAgent,
   CASE oneWord.stance WHEN 'CONTRADICTS' THEN 'not: ' ELSE '' END AS oneDenial,
   CASE otherWord.stance WHEN 'CONTRADICTS' THEN 'not: ' ELSE '' END AS otherDenial
 WHERE agent < otherAgent

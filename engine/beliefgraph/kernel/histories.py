@@ -112,7 +112,7 @@ def remember(draft: Draft, evaluation: Evaluation, resumed: Collection[str]) -> 
         else:
             _change(draft, conflict, heard=None, backers=())
     for claim in draft.all(refuted, Claim):
-        _change(draft, claim, refuted_by=None if claim.holds else refuted[claim.id])
+        _change(draft, claim, refuted_by=None if evaluation.standings[claim.id].holds else refuted[claim.id])
 
 
 def _change(draft: Draft, record: Record, **changes: object) -> None:

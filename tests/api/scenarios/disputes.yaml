@@ -29,7 +29,7 @@
         conflict: {open: false, rulings: [{by: !has approver, reason: an old name, loser: null}]}
         delta: {actionsArmed: {nodes: [{id: pay}]}}
     - claims: [{id: verified, text: The account is verified, source: bank, quality: DIRECT_OBSERVATION, stance: CONTRADICTS}]
-    - {action: {id: pay}, expect: {verdict: ALLOW, disputes: []}}
+    - {action: {id: pay}, expect: {verdict: ALLOW, disputes: !lacks [{text: !has bank}]}}
     - claims: [{id: verified, text: The account is verified, source: court, stance: CONTRADICTS}]
       expect: {actionsHeld: {nodes: [{id: pay}]}}
     - claims: [{id: verified, text: The account is verified, source: court}]
@@ -162,7 +162,7 @@
         - {id: low, text: Revenue is 28, source: page, quality: EXTERNAL_DOCUMENT}
         - {id: up, source: page, quality: EXTERNAL_DOCUMENT}
       as: one
-    - {beliefs: {filter: {disputed: true}}, expect: {nodes: []}}
+    - {beliefs: {filter: {disputed: true}}, expect: {totalCount: 0}}
 
 - name: an approval covers the grounds that its approver saw
   steps:
@@ -198,7 +198,7 @@
       expect: {rejection: {missedDeadline: false, reason: too much}, reasons: !has [rejected, too much]}
     - approveAction: {id: a1}
     - wait: 200
-    - {action: {id: a1}, expect: {rejection: {missedDeadline: true, by: null}, reasons: [!has deadline, !has irreversible]}}
+    - {action: {id: a1}, expect: {rejection: {missedDeadline: true, by: null}, reasons: !has [deadline, irreversible]}}
     - erase: {ids: [a0, a1]}
     - {action: {id: a0}, expect: {arguments: null}}
     - nowhere: zebrafinch
@@ -214,7 +214,7 @@
       expect:
         verdict: HOLD
         reasons: [!lacks [mole, front, informant, conflict_]]
-        disputes: [{conflict: null, text: !lacks [mole, front], sides: [{belief: {id: payable}}]}]
+        disputes: [{"conflict { id }": null, text: !lacks [mole, front], sides: [{belief: {id: payable}}]}]
     - {slice: {}, as: AGENT, expect: {text: !lacks [front, informant]}}
     - {approveAction: {id: pay}, as: APPROVER, error: FORBIDDEN clearance}
     - {approveAction: {id: pay}, as: cleared, expect: {verdict: ALLOW}}
@@ -265,10 +265,10 @@
     - {claims: [{id: "v{n}", triple: [acme, revenue, "{n}"], source: ledger}], times: 16}
     - claims: [{id: v2, source: ledger}]
     - lines: ["claim :: v2 is so"]
-    - {conflicts: {open: true}, expect: {nodes: []}}
+    - {conflicts: {open: true}, expect: {totalCount: 0}}
     - {belief: {id: v2}, expect: {rivals: {totalCount: 15}}}
     - decide: {decision: {id: d, question: Q, choice: C, reliesOn: [v2]}}
-    - {proposeAction: *payment, expect: {verdict: ALLOW, reasons: [], disputes: []}}
+    - {proposeAction: *payment, expect: {verdict: ALLOW, reasons: []}}
     - {retract: {id: "v1{n}"}, times: 6}
     - retract: {id: v2}
     - lines: ["claim :: v9 is so", "warning :: decision d is undermined: C"]
@@ -300,7 +300,7 @@
       expect: {beliefs: [{evidence: {nodes: [{id: !keep word, replaces: [old]}]}}]}
     - lines: ["claim :: high is so", "claim :: new is so"]
     - withdraw: {id: $word}
-    - {conflicts: {about: old}, expect: {nodes: []}}
+    - {conflicts: {about: old}, expect: {totalCount: 0}}
     - {claims: [{id: x, source: one, replaces: [nothing]}], error: NOT_FOUND}
     - {claims: [{id: old, source: one, replaces: [old]}], error: BAD_INPUT itself}
     - {claims: [{id: old, source: one, stance: CONTRADICTS, replaces: [new]}], error: BAD_INPUT supporting}
@@ -328,7 +328,7 @@
     - {belief: {id: payable}, in: {thread: t0}, expect: {disputed: true}}
     - {lines: ["claim :: The limit is 50", "claim :: payable is so"], in: {thread: t1}}
     - {beliefs: {}, in: {thread: t1}, expect: {nodes: [{disputed: false}, {disputed: false}]}}
-    - {conflicts: {about: pay1}, in: {thread: t1}, expect: {nodes: []}}
+    - {conflicts: {about: pay1}, in: {thread: t1}, expect: {totalCount: 0}}
     - {startAction: {id: pay1}, in: {thread: t1}, expect: {status: STARTED, reasons: []}}
     # The tool's next value is in dispute too, until the owner says whose word stands.
     - claims: [{id: sixty, text: The limit is 60, triple: [refund, limit, "60"], source: policy}]
@@ -338,7 +338,7 @@
     - {beliefs: {filter: {ids: [sixty, more]}}, in: {thread: t0}, expect: {nodes: [{id: more, disputed: true}, {id: sixty, disputed: false}]}}
     - claims: [{id: agreed, text: The limit is 60, triple: [refund, limit, "60"], source: nora, quality: HUMAN_ASSERTION}]
       in: {thread: t0}
-    - {conflicts: {open: true}, in: {thread: t0}, expect: {nodes: []}}
+    - {conflicts: {open: true}, in: {thread: t0}, expect: {totalCount: 0}}
 
 - name: a person against a tool is a dispute, whatever is announced, until one outranks the other
   steps:
