@@ -66,7 +66,9 @@ def replaying(answers: SavedAnswers) -> Iterator[dict[str, str]]:
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode())
+            self.wfile.write(
+                json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
+            )
 
         def log_message(self, format: str, *args: object) -> None:
             pass

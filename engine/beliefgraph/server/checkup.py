@@ -19,7 +19,7 @@ from beliefgraph.base.data_dir import DataDir
 from beliefgraph.base.errors import BeliefGraphError, Unavailable
 from beliefgraph.base.transport import Transport
 from beliefgraph.features.learning.calibrating import period
-from beliefgraph.features.text.endpoint_extractor import configured_extractor
+from beliefgraph.features.text.endpoint import configured_endpoint
 from beliefgraph.store import migrations
 from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
@@ -85,7 +85,7 @@ def _python() -> str:
 def _settings() -> str:
     for parse in (Settings.from_environment, admission.Settings.from_environment, cache_bytes, period):
         parse(os.environ)
-    configured_extractor()
+    configured_endpoint()
     return "The BELIEFGRAPH_ variables are valid."
 
 

@@ -92,7 +92,11 @@ class Endpoint:
         self, instructions: str, data: object, shape: type[S], fits: Callable[[S], bool] = lambda _: True
     ) -> S:
         """Blocks, and raises Unavailable. `data` goes as JSON, so that no text can pose as instructions."""
-        schema = {"name": shape.__name__.strip("_").lower(), "strict": True, "schema": shape.model_json_schema()}
+        schema = {
+            "name": shape.__name__.strip("_").lower(),
+            "strict": True,
+            "schema": shape.model_json_schema(),
+        }
         request = {
             "model": self.model,
             "messages": [
@@ -154,13 +158,17 @@ class Endpoint:
             reply = None
         if response.status_code != 200:
             self._not_before = max(self._not_before, time.monotonic() + _retry_after(response.headers))
-            raise _failure(response.status_code, reply.get("error", reply) if isinstance(reply, dict) else None)
+            raise _failure(
+                response.status_code, reply.get("error", reply) if isinstance(reply, dict) else None
+            )
         return reply
 
     def _wait_as_asked(self) -> None:
         wait = self._not_before - time.monotonic()
         if wait > _LONGEST_WAIT:
-            raise Unavailable(f"The endpoint asked for no requests for another {wait:.0f} s. Retry after that.")
+            raise Unavailable(
+                f"The endpoint asked for no requests for another {wait:.0f} s. Retry after that."
+            )
         if wait > 0:
             time.sleep(wait)
 
@@ -227,7 +235,9 @@ def _failure(status: int, error: Any) -> Exception:
     if status == 413 or (status == 400 and _OVERLONG.search(f"{code} {error.get('message')}")):
         return _TooLong()
     if status == 402 or code == "insufficient_quota":
-        return Unavailable(f"The endpoint answered {status}: its account is out of credit. Add some, then retry.")
+        return Unavailable(
+            f"The endpoint answered {status}: its account is out of credit. Add some, then retry."
+        )
     if status == 429:
         return _Transient("answered 429", "Wait or raise the account's rate limit")
     if status in (408, 409) or status >= 500:

@@ -5,6 +5,7 @@ artifact's own, and whatever the model passes over is read as it would be with n
 """
 
 import logging
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -113,7 +114,9 @@ class EndpointExtractor:
             at = found.end()
             for sentence, start, own in zip(sentences, starts, spans, strict=True):
                 if found.start() < start + len(sentence.text) and start < at:
-                    own.append(_Span(max(found.start() - start, 0), min(at - start, len(sentence.text)), claim))
+                    own.append(
+                        _Span(max(found.start() - start, 0), min(at - start, len(sentence.text)), claim)
+                    )
         return spans
 
 
@@ -140,7 +143,9 @@ class _Sentence:
                 if is_new and not part.forgets and len(said) <= LONGEST_CLAIM and not said.endswith("?"):
                     suspicious = part.suspicious or suspicion(said) is not None
                     kind = ClaimType.CLAIM if part.type is ClaimType.RULE else part.type
-                    yield replace(part, text=said, type=kind, quoted=False, asserted=False, suspicious=suspicious)
+                    yield replace(
+                        part, text=said, type=kind, quoted=False, asserted=False, suspicious=suspicious
+                    )
             yield part
 
     def _parts(self, spans: list[_Span]) -> Iterator[tuple[int, int, list[_Claim]]]:
@@ -174,10 +179,13 @@ class _Sentence:
         found = (cuts.find(c.text, words) or cuts.find(c.text.split()[-1], words, end) for c in self._local)
         kept = [each.span() for each in found if each]
         first, last = min((a for a, _ in kept), default=len(words)), max((b for _, b in kept), default=0)
+        asks = any(claim.text.endswith("?") for claim in self._local)
         opens = start == first or (start < first and cuts.cut_before(words, start))
         if not (opens and any(map(str.isalnum, words[:start]))):
             start = 0
         rest = next((at for at in range(end, len(words)) if words[at].isalnum()), None)
+        if rest is None and start == first > 0 and words.endswith("?") and not asks:
+            return start, len(words) - 1
         if rest is None or not (end == last or (end > last and cuts.cut_before(words, rest))):
             return start, len(words)
         # A closing mark, such as that of "5%", belongs to the words.
@@ -186,8 +194,9 @@ class _Sentence:
     def _place(self, start: int, end: int) -> tuple[int, int]:
         """Where markup stood inside a part, it has the place of the whole sentence."""
         sentence = self._sentence
-        at = self._artifact.find(sentence.text[start:end], sentence.start, sentence.end)
-        return (at, at + end - start) if at >= 0 else (sentence.start, sentence.end)
+        words = re.compile(r"\s+".join(map(re.escape, sentence.text[start:end].split())))
+        found = words.search(self._artifact, sentence.start, sentence.end)
+        return found.span() if found else (sentence.start, sentence.end)
 
     def _extracted(self, text: str, start: int, end: int, given: list[_Claim]) -> Extracted:
         kinds = [claim.type for claim in given]

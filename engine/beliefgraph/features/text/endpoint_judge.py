@@ -80,7 +80,11 @@ class EndpointJudge:
         numbered = dict(enumerate(pairs, 1))
         reply = self._endpoint.ask(
             _FORM.format(question=_QUESTIONS[task]),
-            {"pairs": [{"id": id, "first": first, "second": second} for id, (first, second) in numbered.items()]},
+            {
+                "pairs": [
+                    {"id": id, "first": first, "second": second} for id, (first, second) in numbered.items()
+                ]
+            },
             _Answers,
             fits=lambda reply: sorted(each.id for each in reply.answers) == list(numbered),
         )
