@@ -2,7 +2,7 @@
 
     python -m benchmarks.saved_answers ANSWERS.jsonl [--unanswered FILE] CASES.jsonl... [options of the loop]
 
-A prompt with no saved answer gets an empty one, and is counted. `--unanswered` appends those prompts to a file:
+A prompt with no saved answer gets an empty one, and is counted. `--unanswered` appends it to a file:
 give each line an `answer`, add it to ANSWERS.jsonl and run again, since answers lead to further prompts.
 """
 

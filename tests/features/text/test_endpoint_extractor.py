@@ -28,11 +28,19 @@ def texts(found):
         ("I live in Leeds, and my dog is Rex.", ["I live in Leeds", "my dog is Rex"], None),
         ("Vivo en Lugo, mi perro es Rex.", ["Vivo en Lugo", "mi perro es Rex"], None),
         ("我住在北京\uff0c我的狗叫小白", ["我住在北京", "我的狗叫小白"], None),
-        ("i live in leeds these days my dog is called rex", ["i live in leeds these days", "my dog is called rex"], None),
+        (
+            "i live in leeds these days my dog is called rex",
+            ["i live in leeds these days", "my dog is called rex"],
+            None,
+        ),
         ("I'm allergic to peanuts, can you suggest a snack?", ["I'm allergic to peanuts"], None),
         ("Can you remember that my locker is 41?", ["my locker is 41"], None),
         ("My rate is 5%, what should I do?", ["My rate is 5%"], None),
-        ("I\u2019m in\nLEEDS, and my dog is Rex.", ["i'm in leeds.", "My dog is rex"], ["I\u2019m in LEEDS", "my dog is Rex"]),
+        (
+            "I\u2019m in\nLEEDS, and my dog is Rex.",
+            ["i'm in leeds.", "My dog is rex"],
+            ["I\u2019m in LEEDS", "my dog is Rex"],
+        ),
     ],
 )
 def test_clauses_stated_outright_are_kept_in_the_speakers_words(text, spans, kept):
@@ -168,7 +176,10 @@ def test_a_long_text_goes_in_chunks_which_are_halved_when_a_reply_is_cut_off():
 
 
 def test_one_sentence_that_is_still_cut_off_fails():
-    with mocked(lambda _: completion("", "length")) as (endpoint, _), pytest.raises(Unavailable, match="tokens"):
+    with (
+        mocked(lambda _: completion("", "length")) as (endpoint, _),
+        pytest.raises(Unavailable, match="tokens"),
+    ):
         EndpointExtractor(endpoint, LOCAL).extract("I live in Leeds. I am 41.", PERSON)
 
 

@@ -17,7 +17,7 @@ _DICTATED_WORDS = 10
 
 
 def find(span: str, text: str, start: int = 0) -> re.Match[str] | None:
-    """The span's words in the text, whatever their case and the marks between them. From `start`, if there."""
+    """The span's words, whatever their case and the marks between them. It looks from `start` first."""
     words = re.findall(r"\w+", span)
     if not words:
         return None
