@@ -44,6 +44,7 @@ def _query(seq: int) -> str:
 
 def _files(api: Api) -> dict[str, bytes]:
     agent = story.tell(api)
+    story.go_on(api)
     api.call("reindex", "embedded")
     query = _query(api.call("audit", "seq")["seq"])
     expected = {
@@ -55,6 +56,8 @@ def _files(api: Api) -> dict[str, bytes]:
     nodes = graphs.dump(api.server.engine.database, _NODES, namespace=api.namespace)
     if faults := [*expected["data"]["audit"]["problems"], *graphs.missing_kinds(nodes)]:
         sys.exit(f"The story leaves problems, or lacks kinds of record: {faults}")
+    if lacking := graphs.missing_fields(nodes):
+        print(f"The story leaves these fields empty: {', '.join(sorted(lacking))}")
     with Transport(api.server.url, api.key) as transport:
         backup = b"".join(transport.download("backup", namespace=api.namespace))
     return {
@@ -69,10 +72,12 @@ def main() -> None:
     parser.add_argument(
         "--unreleased", action="store_true", help="Replace it: no release has this format yet."
     )
-    folder = ROOT / "tests" / "keeping" / f"format_{format_version()}"
+    folder = ROOT / "tests" / "store" / "keeping" / f"format_{format_version()}"
     if not parser.parse_args().unreleased and folder.exists():
         sys.exit(f"{folder} exists, and stands for what users have stored. Mend the code, not the fixture.")
     os.environ.pop("BELIEFGRAPH_MODELS", None)
+    # Nothing may be committed between the readings and the dump.
+    os.environ["BELIEFGRAPH_CALIBRATE_HOURS"] = os.environ["BELIEFGRAPH_IDLE_WORK"] = "0"
     with ExitStack() as stack:
         connection = stack.enter_context(scratch_database())
         server = stack.enter_context(serving(connection))

@@ -8,11 +8,13 @@ from pathlib import Path
 from neo4j.exceptions import ClientError, ConfigurationError
 
 from beliefgraph.base import shipped
+from beliefgraph.base.english.words import inner_words
 from beliefgraph.base.errors import Unavailable
 from beliefgraph.store.database import Database
 from beliefgraph.store.statements import statement, without_comments
 
 _OLDEST_NEO4J = (5, 26)
+_ROWS = 2_000
 _RIVAL_WAITS = (0.1, 0.3, 1, 2, 4)
 
 
@@ -71,10 +73,20 @@ def migrate(database: Database) -> None:
         if 0 < stored < version:
             # First, so that an older release refuses a database whose migration was cut short.
             database.execute(statement("migrate/record"), version=version, names=[])
+        if path.stem == "0002_words":
+            _add_terms(database)
         for step in filter(str.strip, without_comments(path.read_text("utf-8")).split(";")):
             _run(database, step, path)
         _run(database, statement("migrate/await_indexes"), path)
         database.execute(statement("migrate/record"), version=version, names=[path.stem])
+
+
+def _add_terms(database: Database) -> None:
+    """Cypher can't cut words as a write does."""
+    claims = sorted(map(tuple, database.run(statement("migrate/without_terms"))))
+    rows = [[*claim, terms] for claim in claims if (terms := inner_words(claim[-1]))]
+    for at in range(0, len(rows), _ROWS):
+        database.execute(statement("migrate/put_terms"), rows=rows[at : at + _ROWS])
 
 
 def _run(database: Database, step: str, path: Path) -> None:

@@ -2,9 +2,11 @@
 
 import base64
 from collections import Counter
+from dataclasses import fields
 from datetime import UTC, datetime
 
 from neo4j.time import DateTime
+from pydantic.alias_generators import to_camel
 
 from beliefgraph.truth.records import RECORD_TYPES
 
@@ -77,6 +79,18 @@ def graph(api):
 def lose(api):
     """As if the database were a new one."""
     api.cypher(OF_NAMESPACE + "DETACH DELETE n")
+
+
+def missing_fields(nodes):
+    """The fields of records, as `Kind.property`, that none of these nodes has a value in."""
+    stored = {(label, name) for node in nodes for label in node["labels"] for name in node["properties"]}
+    return {
+        f"{kind.__name__}.{name}"
+        for kind in RECORD_TYPES.values()
+        if kind.__module__.startswith("beliefgraph.")
+        for name in map(to_camel, vars(kind).get("__annotations__", ()))
+        if name in map(to_camel, (field.name for field in fields(kind))) and (kind.__name__, name) not in stored
+    }
 
 
 def missing_kinds(nodes):

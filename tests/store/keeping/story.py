@@ -1,6 +1,9 @@
 """A short life of one namespace, told through the API. It leaves every kind of record behind."""
 
+from datetime import UTC, datetime, timedelta
+
 from tests.support.api import derived, fact, seen
+from tests.support.client import client_of
 from tests.support.learning import act, calibrate, propose, track
 from tests.support.observing import observe, said
 from tests.support.registries import BELIEFS, NOGOODS
@@ -65,3 +68,66 @@ def tell(api):
     api.call("setTrust", "seq", source="door", confidence=0.6)
     calibrate(api)
     return agent
+
+
+def go_on(api):
+    """What format 2 added: users and their words, disputes, copies, periods and tombstones."""
+    api.as_role("HARNESS", user="ann")
+    _talk(api)
+    _dispute(api)
+    _copy(api)
+
+    trace = {"traceparent": f"00-{'1' * 32}-{'2' * 16}-01"}
+    api.server.http.headers.update(trace)
+    decision = {"id": "pay", "question": "Pay?", "choice": "Yes.", "reliesOn": ["live"], "slice": {}}
+    api.call("decide", decision=decision)
+    action = {"intent": "Pay.", "decision": "pay", "reversibility": "IRREVERSIBLE", "arguments": {"sum": 5}}
+    api.call("approveAction", id=api.as_role("AGENT").call("proposeAction", action=action)["id"])
+    del api.server.http.headers["traceparent"]
+
+    run = api.within(agent="coder", thread="run-2")
+    began = {"at": "2026-01-05T10:00:09Z", "began": "2026-01-05T10:00:00Z"}
+    events = [{"key": "1", "kind": "TOOL_RESULT", "tool": "Bash", "command": "pytest", "text": "", **began}]
+    run.call("recordEvents", "__typename", events=events)
+    api.call("eraseThread", "seq", agent="coder", thread="run-2")
+
+
+def _talk(api):
+    with client_of(api, agent="support", user="ann", thread="ticket-2") as chat:
+        chat.heard("I live in Leeds, and I am vegetarian.", at=datetime.fromisoformat("2026-03-01T09:00+01:00"))
+        chat.heard("I flew to Oslo last Friday. My script is sync_cart.py.")
+        chat.before("Where do I live?", cite=True)
+        chat.after("Ann is near the Leeds shop.", requires=["daily"])
+        chat.heard("I have moved to York.")
+        chat.after([{"id": 7, "status": "sent"}], tool="orders", key="id")
+        chat.after([{"id": 7, "status": "lost"}], tool="orders", key="id")
+    observe(api.within(user="ann"), "I keep bees.", "person:ann", "HUMAN_ASSERTION", message={"id": "m1"})
+
+
+def _dispute(api):
+    api.call("declarePredicate", "seq", predicate="price", singleValued=True, valueType="NUMBER", tolerance=0.5)
+    api.call("declarePredicate", "seq", predicate="mood", singleValued=True, latestWins=True)
+    api.call("declareRank", "seq", source="ledger", over="flyer")
+    for id, source, value in (("p1", "flyer", "5"), ("p2", "ledger", "7"), ("p3", "sign", "9")):
+        api.claim(fact(id, f"A bun costs {value}.", source=source, subject="bun", predicate="price", value=value))
+    for mood in ("calm", "busy"):
+        api.claim(fact(mood, f"The shop is {mood}.", source=mood, subject="shop", predicate="mood", value=mood))
+    api.claim(*(fact(day, f"The fair is on {day}.", source=day) for day in ("Monday", "Tuesday", "Friday")))
+    days = api.call("recordConflict", "conflict { id }", claims=["Monday", "Tuesday", "Friday"], atMostOne=True)
+    api.call("resolveConflict", "__typename", id=days["conflict"]["id"], loser="Friday", reason="A misprint.")
+    api.claim(fact("live", "The site is live."), fact("down", "The site is down.", quality="MODEL_INFERENCE"))
+    api.as_role("AGENT").call("recordConflict", "__typename", claims=["live", "down"])
+    now = datetime.now(UTC)
+    period = {"validFrom": (now - timedelta(1)).isoformat(), "validUntil": (now + timedelta(90)).isoformat()}
+    api.claim(fact("winter", "Winter hours apply."))
+    api.claim({"id": "summer", "text": "Summer hours apply.", "evidence": [seen(replaces=["winter"], **period)]})
+
+
+def _copy(api):
+    quoted = "The council has voted to close the old bridge to all traffic for the whole of next year. " * 3
+    for site in ("https://example.org/bridge", "https://example.com/news", "digest"):
+        evidence = seen(site, "EXTERNAL_DOCUMENT", excerpt=quoted)
+        api.claim({"id": "bridge", "text": "The bridge will close.", "evidence": [evidence]})
+    api.call("declareCopy", "seq", source="digest", of="forum")
+    (first, *_) = api.call("belief", "evidence { nodes { id } }", id="bridge")["evidence"]["nodes"]
+    api.call("setGroup", "seq", id=first["id"], group="council")

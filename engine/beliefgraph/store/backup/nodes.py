@@ -8,6 +8,7 @@ import base64
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from beliefgraph.base.english.words import inner_words
 from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import Edge
 from beliefgraph.kernel.draft import Head
@@ -115,14 +116,15 @@ class Checker:
             raise Unfit("it is filed under a layer that isn't one of this namespace's")
         return self._layers[key]
 
-    @staticmethod
-    def _record(line: Line, embedding: Any) -> None:
+    def _record(self, line: Line, embedding: Any) -> None:
         (node,) = line.nodes
         record = typed.record(node.properties)
         node.labels[:] = codec.labels(record)
         if isinstance(record, Claim):
             node.properties.pop("number", None)
             node.properties.update(codec.for_analysts(record))
+            if self._header.format == 1 and (terms := inner_words(record.text or "")):
+                node.properties["terms"] = terms
         line.links.extend(record.edges())
         line.mirrors.extend(record.mirrors() if isinstance(record, Warrant) else ())
         if embedding is not None:
