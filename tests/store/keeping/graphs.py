@@ -89,7 +89,8 @@ def missing_fields(nodes):
         for kind in RECORD_TYPES.values()
         if kind.__module__.startswith("beliefgraph.")
         for name in map(to_camel, vars(kind).get("__annotations__", ()))
-        if name in map(to_camel, (field.name for field in fields(kind))) and (kind.__name__, name) not in stored
+        if name in map(to_camel, (field.name for field in fields(kind)))
+        and (kind.__name__, name) not in stored
     }
 
 

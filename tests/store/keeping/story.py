@@ -94,33 +94,72 @@ def go_on(api):
 
 def _talk(api):
     with client_of(api, agent="support", user="ann", thread="ticket-2") as chat:
-        chat.heard("I live in Leeds, and I am vegetarian.", at=datetime.fromisoformat("2026-03-01T09:00+01:00"))
+        chat.heard(
+            "I live in Leeds, and I am vegetarian.", at=datetime.fromisoformat("2026-03-01T09:00+01:00")
+        )
         chat.heard("I flew to Oslo last Friday. My script is sync_cart.py.")
         chat.before("Where do I live?", cite=True)
-        chat.after("Ann is near the Leeds shop.", requires=["daily"])
+        chat.after("Ann is near the Leeds shop.", requires=["open"])
         chat.heard("I have moved to York.")
+        chat.after("Which size do you take?")
+        chat.heard("42")
         chat.after([{"id": 7, "status": "sent"}], tool="orders", key="id")
         chat.after([{"id": 7, "status": "lost"}], tool="orders", key="id")
-    observe(api.within(user="ann"), "I keep bees.", "person:ann", "HUMAN_ASSERTION", message={"id": "m1"})
+    ann = api.within(user="ann")
+    first = observe(ann, "I keep bees.", "person:ann", "HUMAN_ASSERTION", message={"id": "m1"})
+    observe(ann, "I like jam.", "person:ann", "HUMAN_ASSERTION", message={"follows": first.id})
 
 
 def _dispute(api):
-    api.call("declarePredicate", "seq", predicate="price", singleValued=True, valueType="NUMBER", tolerance=0.5)
+    api.call(
+        "declarePredicate", "seq", predicate="price", singleValued=True, valueType="NUMBER", tolerance=0.5
+    )
     api.call("declarePredicate", "seq", predicate="mood", singleValued=True, latestWins=True)
+    api.claim(fact("q1", "A loaf weighs 4.", subject="loaf", predicate="weight", value="4"))
+    api.claim(
+        fact("q2", "A loaf weighs 4.0.", source="scale", subject="loaf", predicate="weight", value="4.0")
+    )
+    api.call(
+        "declarePredicate", "seq", predicate="weight", singleValued=True, valueType="NUMBER", tolerance=0.5
+    )
     api.call("declareRank", "seq", source="ledger", over="flyer")
     for id, source, value in (("p1", "flyer", "5"), ("p2", "ledger", "7"), ("p3", "sign", "9")):
-        api.claim(fact(id, f"A bun costs {value}.", source=source, subject="bun", predicate="price", value=value))
+        api.claim(
+            fact(id, f"A bun costs {value}.", source=source, subject="bun", predicate="price", value=value)
+        )
     for mood in ("calm", "busy"):
-        api.claim(fact(mood, f"The shop is {mood}.", source=mood, subject="shop", predicate="mood", value=mood))
+        api.claim(
+            fact(mood, f"The shop is {mood}.", source=mood, subject="shop", predicate="mood", value=mood)
+        )
+    for n in range(12):
+        api.claim(fact(f"queue{n}", f"{n} are queueing.", subject="queue", predicate="mood", value=str(n)))
+    api.within(user="ann").claim(
+        fact("own", "The shop is dull.", source="person:ann", quality="HUMAN_ASSERTION")
+        | {"subject": "shop", "predicate": "mood", "value": "dull"}
+    )
     api.claim(*(fact(day, f"The fair is on {day}.", source=day) for day in ("Monday", "Tuesday", "Friday")))
-    days = api.call("recordConflict", "conflict { id }", claims=["Monday", "Tuesday", "Friday"], atMostOne=True)
+    days = api.call(
+        "recordConflict", "conflict { id }", claims=["Monday", "Tuesday", "Friday"], atMostOne=True
+    )
     api.call("resolveConflict", "__typename", id=days["conflict"]["id"], loser="Friday", reason="A misprint.")
     api.claim(fact("live", "The site is live."), fact("down", "The site is down.", quality="MODEL_INFERENCE"))
     api.as_role("AGENT").call("recordConflict", "__typename", claims=["live", "down"])
+    api.claim(
+        fact("Friday", "The fair is on Friday.", source="Friday"), derived("ship", "live", "lit"), fact("lit")
+    )
+    against = seen("tip", "EXTERNAL_DOCUMENT", stance="CONTRADICTS")
+    api.claim(*({"id": id, "evidence": [against]} for id in ("ship", "ben")))
+    (challenge,) = api.call("belief", "disputes { conflict { id } }", id="ben")["disputes"]
+    api.call("dismissConflict", "__typename", id=challenge["conflict"]["id"], reason="It is hearsay.")
+    api.claim({"id": "ben", "evidence": [against]}, fact("safe"))
+    api.as_role("AGENT").call("setSecurity", "seq", id="safe", security="SUSPICIOUS")
+    propose(api, "ship")
     now = datetime.now(UTC)
     period = {"validFrom": (now - timedelta(1)).isoformat(), "validUntil": (now + timedelta(90)).isoformat()}
     api.claim(fact("winter", "Winter hours apply."))
-    api.claim({"id": "summer", "text": "Summer hours apply.", "evidence": [seen(replaces=["winter"], **period)]})
+    api.claim(
+        {"id": "summer", "text": "Summer hours apply.", "evidence": [seen(replaces=["winter"], **period)]}
+    )
 
 
 def _copy(api):

@@ -1,6 +1,7 @@
 """What any release has stored opens whole, however its migration goes. This takes a database of its own."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -41,11 +42,28 @@ def expecting(format, server):
         clock.ahead = before
 
 
+def believed(view):
+    """What a slice says, less its warnings and marks, whose wording a release may improve."""
+    lines = (line for line in view["text"].splitlines() if not line.startswith("warning ::"))
+    return sorted(re.sub(r"( \([^()]*\))+$", "", line) for line in lines)
+
+
 def check_whole_and_writable(api, expected):
-    assert api.run(expected["query"], namespace=api.namespace) == expected["data"]
-    audit = expected["data"]["audit"]
+    was, now = dict(expected["data"]), api.run(expected["query"], namespace=api.namespace)
+    audit, seq = was.pop("audit"), now.pop("audit")["seq"]
+    earlier, revisions = was.pop("revisions")["nodes"], now.pop("revisions")["nodes"]
+    # The first use may judge conflicts by newer rules, in one commit that changes no truth.
+    assert seq - audit["seq"] in (0, 1)
+    assert revisions[: len(earlier)] == earlier
+    assert {(r["actor"], r["after"]) for r in revisions[len(earlier) :]} <= {("clock", None)}
+    for name, stored in was.items():
+        assert (believed(now[name]) == believed(stored)) if "text" in stored else (now[name] == stored), name
+    by_parts = api.cypher(
+        "MATCH (c:Claim {namespace: $namespace}) WHERE c.text CONTAINS 'cart.py' RETURN c.terms"
+    )
+    assert any("cart" in (terms or "").split() for (terms,) in by_parts)
     delta = api.claim(derived("later", "cache"))
-    assert (delta["seq"], delta["beliefs"][0]["holds"]) == (audit["seq"] + 1, True)
+    assert (delta["seq"], delta["beliefs"][0]["holds"]) == (seq + 1, True)
     fallen = {change["id"] for change in api.call("retract", id="daily")["changes"]["nodes"]}
     assert fallen == {"daily", "cache", "reply", "later"}
     assert api.call("audit", "problems", head=audit["head"]) == {"problems": []}
@@ -103,7 +121,9 @@ def test_migrations_that_are_cut_short_or_run_at_once_are_each_applied_once(upgr
     ((version, applied),) = database.run("MATCH (f:Format) RETURN f.version, f.applied")
     assert (version, sorted(applied)) == (FORMATS[-1], [path.stem for path in files])
     words = {word for path in files for word in path.read_text().split() if word.startswith("beliefgraph_")}
-    assert {name for name in schema_names(database) if name.startswith("beliefgraph_")} == words
+    assert {name for name in schema_names(database) if name.startswith("beliefgraph_")} == words - {
+        "beliefgraph_claim_words"
+    }
 
 
 def test_a_stored_database_opens_whole_with_its_keys_and_receipts(upgraded):
