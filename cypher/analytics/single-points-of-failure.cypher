@@ -25,6 +25,8 @@ CALL (premise, cone) {
     MATCH (claim)<-[:SUPPORTS]-(piece:Evidence)-[:FROM]->(source)
     WHERE NOT (piece.withdrawn OR piece.erased OR source.quarantined OR piece.quality = 'SYNTHETIC')
       AND coalesce(timestamp() < piece.observedAt.epochMillis + 2000 * piece.halfLifeSeconds, true)
+      AND coalesce(piece.validFrom <= datetime(), true) AND coalesce(datetime() < piece.validUntil, true)
+      AND NOT (piece)-[:COPIED_FROM]->({quarantined: true})
       AND NOT EXISTS {
         (claim)<-[:CONTRADICTS]-(later:Evidence {group: piece.group, withdrawn: false})
         WHERE later.observedAt > piece.observedAt

@@ -14,8 +14,10 @@ WITH source, claim, collect(piece)[0] AS word
 WITH source, claim, word,
   CASE word.stance WHEN 'SUPPORTS' THEN claim.truth IN ['RETRACTED', 'CONTRADICTED'] ELSE claim.holds END AS isWrong
 WITH source, isWrong, NOT isWrong AND claim.truth <> 'CONTESTED' AND EXISTS {
-    (claim)<-[:SUPPORTS|CONTRADICTS]-(other:Evidence {stance: word.stance})-[:FROM]->({quarantined: false})
-    WHERE other.group <> word.group AND other.sourceId <> source.id AND NOT (other.withdrawn OR other.erased)
+    (claim)<-[:SUPPORTS|CONTRADICTS]-(other:Evidence {stance: word.stance})-[:FROM]->(second {quarantined: false})
+    WHERE coalesce(other.regrouped, other.group) <> coalesce(word.regrouped, word.group)
+      AND coalesce(second.origin, second.id) <> coalesce(source.origin, source.id)
+      AND NOT (other.withdrawn OR other.erased)
       AND other.quality IN ['DIRECT_OBSERVATION', 'TOOL_RESULT', 'HUMAN_ASSERTION'] /* AND visible(other) */
   } AS isConfirmed
 WITH source, count(*) AS claims, count(CASE WHEN isConfirmed THEN 1 END) AS confirmed,

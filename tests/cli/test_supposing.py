@@ -37,3 +37,12 @@ def test_the_report_is_printed_or_written(cli, deal, tmp_path):
     assert "<h1>Report on the decision buy</h1>" in (tmp_path / "buy.html").read_text("utf-8")
     assert "gives no format" in cli.refusal("report", "pay", tmp_path / "pay.pdf")
     assert cli.refusal("report", "bank").startswith("BAD_INPUT")
+
+
+def test_a_copy_is_declared_recalled_with_its_original_and_withdrawn(api, cli):
+    api.claim(fact("a", source="acme"), fact("b", source="wire"))
+    assert cli.refusal("declare-copy", "wire", "--of", "acmee").startswith("NOT_FOUND")
+    assert "Declared wire a copy of acme" in cli.text("declare-copy", "wire", "--of", "acme")
+    assert "Copied by 1 source\n  wire" in cli.text("recall", "acme", "--dry-run")
+    cli.text("declare-copy", "wire", "--withdraw")
+    assert cli.json("recall", "acme")["copies"] == []

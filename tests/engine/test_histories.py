@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.api import Api
 from tests.support.fuzzing import EFFORT
-from tests.support.worlds import SINGLE_VALUED, World, random_step, random_world, sameness, today
+from tests.support.worlds import World, random_step, random_world, sameness, today
 
 STANDING = "id truth freshness confidence lifecycle disputed"
 REPLY = f"""seq changes {{ nodes {{ id before after belief {{ {STANDING} }} }} }}
@@ -25,9 +25,18 @@ VIEW = f"""query($scope: Scope!, $asOf: AsOf) {{
 def stored_ids(api, part, claim_id, record):
     """The ids of the records in force that say what `record` says."""
     if part == "conflicts":
-        nodes = api.call("conflicts", "nodes { id weak beliefs { id } }", kinds=["RECORDED"])["nodes"]
+        nodes = api.call("conflicts", "nodes { id weak atMostOne beliefs { id } }", kinds=["RECORDED"])[
+            "nodes"
+        ]
         said = [
-            (n, {"claims": [b["id"] for b in n["beliefs"]], "by": "AGENT" if n["weak"] else "OWNER"})
+            (
+                n,
+                {
+                    "claims": [b["id"] for b in n["beliefs"]],
+                    "by": "AGENT" if n["weak"] else "OWNER",
+                    "atMostOne": n["atMostOne"],
+                },
+            )
             for n in nodes
         ]
     elif part == "warrants":
@@ -38,15 +47,19 @@ def stored_ids(api, part, claim_id, record):
             for n in nodes
         ]
     else:
-        fields = ("source", "quality", "stance", "observedAt", "group", "halfLifeSeconds")
+        fields = ("source", "quality", "stance", "observedAt", "halfLifeSeconds", "validFrom", "validUntil")
         nodes = api.call("belief", f"evidence {{ nodes {{ id withdrawn {' '.join(fields)} }} }}", id=claim_id)
-        record = {"group": record["source"], "halfLifeSeconds": None} | record
+        record = {name: record.get(name) for name in fields}
         said = [(n, {name: n[name] for name in fields}) for n in nodes["evidence"]["nodes"]]
     return [
         node["id"]
         for node, words in said
         if sameness(words) == sameness(record) and not node.get("withdrawn")
     ]
+
+
+def begins(piece):
+    return piece.get("validFrom") or min(piece["observedAt"], piece.get("validUntil", "9999"))
 
 
 def request(api, agent, kind, about):
@@ -58,18 +71,18 @@ def request(api, agent, kind, about):
             agent if about["by"] == "AGENT" else api,
             "recordConflict",
             selection,
-            {"claims": about["claims"]},
+            {"claims": about["claims"], "atMostOne": about["atMostOne"]},
         )
     if kind == "withdraw":
         (id,) = stored_ids(api, *about)
         return api, "withdraw", REPLY, {"id": id}
-    return api, kind, REPLY, {"id": about}
+    return api, kind, REPLY, about if kind.endswith("Copy") else {"id": about}
 
 
 @pytest.mark.parametrize("seed", range(2 * EFFORT))
 def test_a_random_history(api, clock, seed):
-    rng, world, start, agent = random.Random(seed), World(), today(), api.as_role("AGENT")
-    api.call("declarePredicate", predicate=SINGLE_VALUED, singleValued=True)
+    rng, world, start, agent = random.Random(seed), World(numeric=seed % 2), today(), api.as_role("AGENT")
+    api.call("declarePredicate", **world.declaration)
     before, views = {}, {}
     for _ in range(32):
         kind, about = random_step(rng, world, start)
@@ -109,9 +122,11 @@ def test_a_random_history(api, clock, seed):
 def test_the_order_of_writes_does_not_matter(server, seed):
     rng, start = random.Random(seed), today()
     world = random_world(rng, start, 6)
-    steps = [("declarePredicate", {"predicate": SINGLE_VALUED, "singleValued": True}, "OWNER")]
+    steps = [("declarePredicate", world.declaration, "OWNER")]
+    steps += [("declareCopy", {"source": source, "of": of}, "OWNER") for source, of in world.copies.items()]
     steps += [
-        ("recordConflict", {"claims": conflict["claims"]}, conflict["by"]) for conflict in world.conflicts
+        ("recordConflict", {"claims": conflict["claims"], "atMostOne": conflict["atMostOne"]}, conflict["by"])
+        for conflict in world.conflicts
     ]
     steps += [("retract", {"id": id}, "OWNER") for id in world.retracted]
     for claim in world.claims.values():
@@ -137,12 +152,11 @@ def test_the_order_of_writes_does_not_matter(server, seed):
 def test_valid_at_is_the_program_run_on_the_sightings_made_by_then(api, seed):
     rng, start = random.Random(seed), today()
     world = random_world(rng, start, 8)
-    world.conflicts, world.retracted = [], {}
-    api.call("declarePredicate", predicate=SINGLE_VALUED, singleValued=True)
+    api.call("declarePredicate", **world.declaration)
     api.claim(*world.claims.values())
     for time in {piece["observedAt"] for claim in world.claims.values() for piece in claim["evidence"]}:
-        then = World(world.claims.values())
+        then = World(world.claims.values(), numeric=bool(world.tolerance))
         for claim in then.claims.values():
-            claim["evidence"] = [piece for piece in claim["evidence"] if piece["observedAt"] <= time]
+            claim["evidence"] = [piece for piece in claim["evidence"] if begins(piece) <= time]
         found = api.truths(filter={"ids": list(world.claims)}, asOf={"validAt": time})
         assert found == then.expected(datetime.fromisoformat(time))

@@ -16,6 +16,15 @@ STORIES = {
         "Undermined: Draft the migration plan",
         "Final answer: Tern is too slow",
     ],
+    "investigation.py": [
+        "Four addresses, 2 voices.",
+        "declared a copy, 1 voice.",
+        "Held:",
+        "The offer: DENY if the release is right, HOLD if the ledger is.",
+        "Recalling the release takes 3 copies.",
+        "# Report on the action offer",
+        "The decision is now undermined: licensed is CONTRADICTED.",
+    ],
     "shared_space.py": [
         "hunch: False",
         "Plan: Ship the order from Leeds",

@@ -74,6 +74,9 @@ def test_a_session_over_stdio_from_the_installed_entry(api, tmp_path):
 
         (rival,) = (await call("observe", text="The parcel never left the depot."))["beliefs"]
         await call("record_conflict", ids=["paid", rival["id"]])
+        denied = await call("add_evidence", id="paid", stance="CONTRADICTS", source="depot", group="")
+        assert denied["beliefs"][0]["marks"] == ["disputed"]
+        assert (await call("suppose", fails=["paid"]))["beliefs"][0]["supposed"] == "RETRACTED"
         assert "FORBIDDEN" in await call("retract", id="paid")
         assert api.truth("paid") == "SUPPORTED"
 

@@ -5,6 +5,7 @@ An atom is a tuple, and a rule is (head, atoms that must be true, atoms that mus
 """
 
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 
 CLASS_OF = {
     "DIRECT_OBSERVATION": "settling",
@@ -16,26 +17,54 @@ CLASS_OF = {
 }
 SEES = {"S": {"settling"}, "H": {"settling", "weak"}}
 OLDEST = datetime.min.replace(tzinfo=UTC)
+LAST = datetime.max.replace(tzinfo=UTC)
 UNDEFINED = ("undefined",)
 
 
-def evaluate(claims, conflicts, retracted, single_valued, now, unopposed=()):
+def evaluate(claims, conflicts, retracted, single_valued, now, unopposed=(), copies=None, tolerance=0):
     """The name of each claim's truth, by id.
 
     `claims` are dicts shaped like ClaimInput, one for each id, with `observedAt` as a datetime or ISO text.
     `conflicts` are `{"claims": [...], "by": role}`, `retracted` maps an id to the role that retracted it,
-    and `single_valued` holds predicates. Nothing puts the ids in `unopposed` out.
+    and `single_valued` holds predicates. Nothing puts the ids in `unopposed` out. `copies` maps a source to
+    its original, and numbers within `tolerance` are no rivals.
     """
+    claims = [
+        {**claim, "evidence": _as_counted(claim.get("evidence", []), copies or {}, now)} for claim in claims
+    ]
+    conflicts = [
+        {**conflict, "claims": members}
+        for conflict in conflicts
+        for members in (
+            combinations(conflict["claims"], 2) if conflict.get("atMostOne") else [conflict["claims"]]
+        )
+    ]
     rules = [(UNDEFINED, [], [UNDEFINED])]
     for level in SEES:
         for claim in claims:
-            rivals = [other for other in claims if _are_rivals(claim, other, single_valued)]
+            rivals = [other for other in claims if _are_rivals(claim, other, single_valued, tolerance)]
             rules += _fact_rules(level, claim, rivals, retracted, now)
             rules += _standing_rules(level, claim, now)
             rules += _opposition_rules(level, claim, rivals, conflicts, claims, now)
     rules = [rule for rule in rules if rule[0][0] != "out" or rule[0][2] not in unopposed]
     true, possible = _well_founded(rules)
     return {claim["id"]: _truth(claim["id"], true, possible) for claim in claims}
+
+
+def _as_counted(evidence, copies, now):
+    """Less what hasn't begun. Groups are joined where their sources are of one lineage."""
+
+    def first(source):
+        return first(copies[source]) if source in copies else source
+
+    begun = [piece for piece in evidence if (_moment(piece, "validFrom") or OLDEST) <= now]
+    lineages = {first(piece["source"]) for piece in begun if piece["source"] in copies}
+    voices = [{piece.get("group") or piece["source"]} for piece in begun]
+    for piece, voice in zip(begun, voices, strict=True):
+        voice.update({first(piece["source"])} & lineages)
+    for _ in begun:
+        voices = [set().union(*(other for other in voices if other & voice)) for voice in voices]
+    return [{**piece, "group": min(voice)} for piece, voice in zip(begun, voices, strict=True)]
 
 
 def _truth(c, true, possible):
@@ -135,7 +164,7 @@ def _counting(claim, now):
         evidence
         for evidence in everything
         if not any(
-            _voter(other) == _voter(evidence) and _observed(other, now) > _observed(evidence, now)
+            _voter(other) == _voter(evidence) and _dated(other, now) > _dated(evidence, now)
             for other in everything
         )
         and not _expired(evidence, now)
@@ -156,7 +185,7 @@ def _vote(level, claim, now):
 def _time(level, claim, now):
     return max(
         (
-            _observed(evidence, now)
+            min(_dated(evidence, now), _moment(evidence, "validUntil") or LAST)
             for evidence in claim.get("evidence", [])
             if _supports(evidence) and CLASS_OF[evidence["quality"]] in SEES[level]
         ),
@@ -164,13 +193,19 @@ def _time(level, claim, now):
     )
 
 
-def _are_rivals(one, other, single_valued):
+def _are_rivals(one, other, single_valued, tolerance):
     return (
         one.get("predicate") in single_valued
         and one.get("predicate") == other.get("predicate")
         and one.get("subject") == other.get("subject")
-        and one.get("value") != other.get("value")
+        and not _agree(one.get("value"), other.get("value"), tolerance)
     )
+
+
+def _agree(one, other, tolerance):
+    if tolerance:
+        return abs(float(one) - float(other)) <= tolerance * max(abs(float(one)), abs(float(other)))
+    return one == other
 
 
 def _class_of_role(role):
@@ -185,13 +220,23 @@ def _supports(evidence):
     return evidence.get("stance", "SUPPORTS") == "SUPPORTS"
 
 
-def _observed(evidence, now):
-    moment = evidence.get("observedAt") or now
+def _moment(evidence, name):
+    moment = evidence.get(name)
     return datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+
+
+def _observed(evidence, now):
+    return _moment(evidence, "observedAt") or now
+
+
+def _dated(evidence, now):
+    return _moment(evidence, "validFrom") or _observed(evidence, now)
 
 
 def _expired(evidence, now):
     half_life = evidence.get("halfLifeSeconds")
+    if (_moment(evidence, "validUntil") or LAST) <= now:
+        return True
     return half_life is not None and now >= _observed(evidence, now) + timedelta(seconds=2 * half_life)
 
 

@@ -44,7 +44,7 @@ def test_the_order_of_records_changes_no_part_of_a_standing(seed):
 def test_recomputing_only_the_cone_after_each_step_equals_recomputing_everything(seed):
     rng = random.Random(seed)
     for _ in range(12):
-        world, now, known = World(), NOW, {}
+        world, now, known = World(numeric=rng.random() < 0.4), NOW, {}
         for _ in range(30):
             kind, about = random_step(rng, world, NOW)
             now = now + about if kind == "wait" else now
@@ -64,7 +64,7 @@ def test_recomputing_only_the_cone_after_each_step_equals_recomputing_everything
 
 
 def _touched(kind, about, world):
-    if kind == "wait":
+    if kind in ("wait", "declareCopy", "withdrawCopy"):
         return [id for id, claim in world.claims.items() if claim["evidence"]]
     if kind == "withdraw":
         return about[2].get("claims", [about[1]])

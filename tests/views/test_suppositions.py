@@ -9,7 +9,7 @@ from beliefgraph.store import unlocked
 from beliefgraph.store.locked import Locked
 from tests.support.api import Refused, derived, fact, seen
 from tests.support.fuzzing import EFFORT
-from tests.support.worlds import SINGLE_VALUED, random_world, today
+from tests.support.worlds import random_world, today
 
 STANDING = "id truth holds freshness confidence evidenceCount disputed supersededBy { id }"
 ACTS = ("one", "two", "three")
@@ -45,10 +45,14 @@ def build(api, rng):
     start = today()
     world = random_world(rng, start, 8)
     callers = {"OWNER": api, "AGENT": api.as_role("AGENT")}
-    api.call("declarePredicate", predicate=SINGLE_VALUED, singleValued=True)
+    api.call("declarePredicate", **world.declaration)
     api.claim(*world.claims.values())
+    for source, of in world.copies.items():
+        api.call("declareCopy", "seq", source=source, of=of)
     for conflict in world.conflicts:
-        callers[conflict["by"]].call("recordConflict", "__typename", claims=conflict["claims"])
+        callers[conflict["by"]].call(
+            "recordConflict", "__typename", claims=conflict["claims"], atMostOne=conflict["atMostOne"]
+        )
     for id in world.retracted:
         api.call("retract", id=id)
     holding = [id for id, truth in api.truths().items() if truth in ("SUPPORTED", "UNVERIFIED")]
@@ -86,12 +90,17 @@ def test_losses_answer_as_the_real_writes_do(api, seed):
     flips = {(a["id"], a["truth"], b["truth"]) for a, b in pairs if a["truth"] != b["truth"]}
     listed = {(n["id"], n["a"]["truth"], n["b"]["truth"]) for n in compared["beliefs"]["nodes"]}
     assert {entry for entry in listed if entry[1] != entry[2]} == flips
-    assert [n["id"] for n in compared["actions"]["nodes"]] == [n for n in ACTS if real[n] != written[n]]
+    fields = {n["id"]: n["fields"] for n in compared["actions"]["nodes"]}
+    for name in ACTS:
+        assert ("verdict" in fields.get(name, ())) == (real[name]["verdict"] != written[name]["verdict"])
+        assert name not in fields or real[name] != written[name]
 
     # The past is read by another road, which must not lean on today's edges.
     for claim in api.call("beliefs", "nodes { warrants { nodes { id } } }")["nodes"]:
         for warrant in claim["warrants"]["nodes"]:
             api.call("withdraw", "seq", id=warrant["id"])
+    for source in world.copies:
+        api.call("withdrawCopy", "seq", source=source)
     assert reader.run(VIEW, scope=api.scope, asOf={"seq": then}, **{"if": assuming}) == supposed
     assert reader.call("compare", DIFFERENCES, b=assuming, asOf={"seq": then}) == compared
 
@@ -118,6 +127,7 @@ def test_what_is_supposed_to_hold_answers_as_a_fresh_check_does(api, seed):
         if piece["stance"] == "CONTRADICTS":
             api.call("withdraw", id=piece["id"])
     api.call("reinstate", id=id)
+    api.call("declareRank", "seq", source="supposition", over="*")
     api.claim({"id": id, "evidence": [seen("supposition", "DIRECT_OBSERVATION")]})
     assert unordered(supposed) == unordered(api.run(VIEW, scope=api.scope))
 

@@ -29,6 +29,7 @@ GROUPS = {
         "doctor",
         "explorer",
         "recall",
+        "copies",
         "audit",
         "reporting",
         "approvals",

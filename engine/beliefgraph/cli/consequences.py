@@ -60,6 +60,7 @@ def _gather(server: "Transport", operation: str, options: Reply, variables: Repl
         "changed": delta["seq"] != delta["baseSeq"],
         "seq": delta["seq"],
         "preview": delta["preview"],
+        "copies": [source["name"] for source in delta["copies"]],
         **lists,
     }
 
@@ -83,6 +84,9 @@ def describe(result: Reply, deed: str, done: str, report: Report | None = None) 
         report.heading(f"{done}, in commit {result['seq']}.")
     if result["changed"]:
         _changes(report, result["changes"], dry)
+    if copies := result["copies"]:
+        report.heading(f"Copied by {counted(len(copies), 'source')}")
+        report.rows([name(copy)] for copy in copies)
     if decisions := result["undermined"]:
         report.heading(f"{counted(len(decisions), 'decision')} {'would be ' if dry else ''}undermined")
         report.rows((name(d["id"]), f"{d['question']} → {d['choice']}") for d in decisions)

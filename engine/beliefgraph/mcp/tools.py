@@ -3,20 +3,23 @@
 import functools
 import inspect
 from collections.abc import Callable
+from datetime import UTC, datetime
 from importlib import metadata
 from typing import Annotated, Any, Literal, ParamSpec
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from beliefgraph.base.errors import BeliefGraphError
+from beliefgraph.base.errors import BadInput, BeliefGraphError, NotFound
 from beliefgraph.base.vocabulary import Quality
 from beliefgraph.client.actions import Denied, Held
 from beliefgraph.client.beliefs import Beliefs
-from beliefgraph.mcp import replies
+from beliefgraph.client.supposing import Assuming
+from beliefgraph.mcp import investigating, replies
 from beliefgraph.mcp.access import Access
+from beliefgraph.mcp.lenient import LenientServer
 from beliefgraph.mcp.replies import Reply, clipped, few, reply
 
 P = ParamSpec("P")
@@ -26,6 +29,13 @@ Source = Annotated[
     str | None,
     Field(description="Where you read it: a URL, a path or a tool. Leave it out for your own view."),
 ]
+Ids = tuple[str, ...]
+# A model often gives a date alone, or a number bare.
+Date = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+Value = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) in (int, float) else given)]
+Excerpt = Annotated[str | None, Field(description="The source's own words. Copies are found by them.")]
+Group = Annotated[str | None, Field(description="Sources in one group count once. Rarely needed.")]
+Seen = Annotated[Date | None, Field(description="The date of the source, if it isn't today's. ISO 8601.")]
 _EXPLANATION_CHARACTERS = 2_000
 _INSTRUCTIONS = (
     "A memory of beliefs that stays right as evidence changes. Call read as a task starts, believe or "
@@ -80,11 +90,61 @@ class Tools:
                 description="`goal` for something to achieve, `gap` for an open question, or `assumption`."
             ),
         ] = None,
+        unless: Annotated[
+            Ids, Field(description="For a conclusion, the ids of beliefs that defeat it.")
+        ] = (),
+        subject: Annotated[str | None, Field(description="Who or what it is about, such as `Acme`.")] = None,
+        predicate: Annotated[str | None, Field(description="Which attribute, such as `revenue`.")] = None,
+        value: Annotated[
+            Value | None, Field(description="Its value. Write a number in digits alone.")
+        ] = None,
+        excerpt: Excerpt = None,
+        group: Group = None,
+        observed_at: Seen = None,
+        valid_from: Annotated[Date | None, Field(description="When it begins to apply.")] = None,
+        valid_until: Annotated[Date | None, Field(description="When it runs out, as a licence does.")] = None,
     ) -> Reply:
-        """Records one fact, conclusion, goal or open question exactly as written, and gives its id."""
-        quality = _quality(source)
-        return replies.belief(
-            self._beliefs.add(text, source=source, quality=quality, requires=requires, type=type)
+        """Records one fact, conclusion, goal or open question exactly as written, and gives its id.
+        To say that a source confirms or denies a belief that is already stored, use add_evidence."""
+        if (predicate is None) != (value is None) or (predicate is not None and subject is None):
+            raise BadInput("Give subject, predicate and value together, or the subject alone.")
+        found = self._beliefs.add(
+            text,
+            source=source,
+            quality=_quality(source),
+            requires=requires,
+            unless=unless,
+            type=type,
+            triple=(subject, predicate, value),
+            excerpt=excerpt,
+            group=group,
+            observed_at=observed_at,
+            valid_from=valid_from,
+            valid_until=valid_until,
+        )
+        return replies.belief(found)
+
+    def add_evidence(
+        self,
+        id: BeliefId,
+        stance: Annotated[Literal["SUPPORTS", "CONTRADICTS"], Field(description="For it, or against it.")],
+        source: Source = None,
+        excerpt: Excerpt = None,
+        group: Group = None,
+        observed_at: Seen = None,
+    ) -> Reply:
+        """Records that a source confirms or denies a stored belief, whoever wrote it. A denial opens a
+        dispute, which holds the actions that rest on the belief. A confirmation of yours closes none."""
+        return replies.delta(
+            self._beliefs.add_evidence(
+                id,
+                stance=stance,
+                source=source,
+                quality=_quality(source),
+                excerpt=excerpt,
+                group=group,
+                observed_at=observed_at,
+            )
         )
 
     def observe(
@@ -101,21 +161,32 @@ class Tools:
 
     def retract(self, id: BeliefId, reason: Reason = None) -> Reply:
         """Takes back a belief of yours that was wrong, and lists what fell with it.
-        To challenge anyone else's, use record_conflict."""
+        To challenge anyone else's, use add_evidence or record_conflict."""
         return replies.delta(self._beliefs.retract(id, reason))
 
     def record_conflict(
         self,
         ids: Annotated[list[str], Field(min_length=2, description="Beliefs that can't all be true.")],
         description: Reason = None,
+        at_most_one: Annotated[
+            bool, Field(description="No two can be true, as with rival hypotheses.")
+        ] = False,
     ) -> Reply:
         """Records that beliefs contradict each other. Unverified ones become contested. A supported
         one becomes disputed, which holds actions on it until it is checked again or a person rules."""
-        return replies.delta(self._beliefs.record_conflict(ids, description))
+        return replies.delta(self._beliefs.record_conflict(ids, description, at_most_one=at_most_one))
 
-    def why(self, id: BeliefId) -> Reply:
-        """Explains why a belief holds or doesn't, down to its sources or to the root cause of its fall."""
-        found = self._beliefs.why(id)
+    def why(
+        self, id: Annotated[str, Field(description="The id of a belief, a decision or an action.")]
+    ) -> Reply:
+        """Explains why a belief holds or doesn't, down to its sources or to the root cause of its fall.
+        For an action: why it is held or denied, and which check would free it. read names held actions."""
+        try:
+            found = self._beliefs.why(id)
+        except NotFound:
+            if grounds := investigating.grounds(self._beliefs, id):
+                return grounds
+            raise NotFound(f"There is no belief, decision or action {id!r}. read gives their ids.") from None
         return reply(
             truth=found.belief.truth,
             confidence=found.belief.confidence,
@@ -128,6 +199,26 @@ class Tools:
         """Lists the unanswered counter-evidence beneath it: each side with its sources, and what would close
         the dispute. Only a person can rule on one, with `beliefgraph disputes`."""
         return {"disputes": few(self._beliefs.disputes.list(id), replies.dispute)}
+
+    def suppose(
+        self,
+        holds: Annotated[
+            Ids, Field(description="Ids of beliefs to take as confirmed by a fresh check.")
+        ] = (),
+        fails: Annotated[Ids, Field(description="Ids of beliefs to take as false.")] = (),
+        without_sources: Annotated[Ids, Field(description="Exact names of sources to leave out.")] = (),
+        or_holds: Annotated[Ids, Field(description="As holds, for a second hypothesis.")] = (),
+        or_fails: Annotated[Ids, Field(description="As fails, for a second hypothesis.")] = (),
+    ) -> Reply:
+        """What if all of this were so at once? Lists the actions, decisions and beliefs that would differ
+        from now or, given a second hypothesis, between the two. It changes nothing."""
+        if not (holds or fails or without_sources):
+            raise BadInput("Give at least one of holds, fails and without_sources.")
+        supposed = Assuming(holds=holds, fails=fails, without_sources=without_sources)
+        if or_holds or or_fails:
+            compared = self._beliefs.compare(supposed, Assuming(holds=or_holds, fails=or_fails))
+            return investigating.differences(compared, "first", "second")
+        return investigating.differences(self._beliefs.compare(None, supposed), "now", "supposed")
 
     def impact(self, id: BeliefId) -> Reply:
         """Lists the conclusions, decisions and actions that are at risk if a belief is wrong."""
@@ -207,9 +298,9 @@ def _explained(tool: Callable[P, Reply]) -> Callable[P, Reply]:
 
 def build(access: Access) -> MCPServer:
     version = metadata.version("beliefgraph")
-    server = MCPServer("beliefgraph", instructions=_INSTRUCTIONS, version=version, log_level="WARNING")
+    server = LenientServer("beliefgraph", instructions=_INSTRUCTIONS, version=version, log_level="WARNING")
     tools = Tools(access)
-    reading = (tools.read, tools.why, tools.disputes, tools.impact, tools.next_moves)
+    reading = (tools.read, tools.why, tools.suppose, tools.disputes, tools.impact, tools.next_moves)
     for name in vars(Tools):
         if not name.startswith("_"):
             tool = getattr(tools, name)

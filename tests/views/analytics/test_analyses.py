@@ -211,6 +211,62 @@ def test_agents_that_disagree(api):
     assert {rows["evidence"]["agent"], rows["evidence"]["otherAgent"]} == {"owner", other.key_id}
 
 
+def test_sources_that_only_copy(api):
+    def cited(id, source, excerpt=None):
+        return fact(id, evidence=[seen(source, "EXTERNAL_DOCUMENT", excerpt=excerpt)])
+
+    words = "Acme today announced that its revenue rose to forty million in the year to June."
+    api.claim(
+        cited("a", "acme", words), cited("a", "wire", words), cited("a", "daily", words), cited("b", "daily")
+    )
+    api.claim(cited("c", "mirror"), cited("c", "acme"))
+    api.call("declareCopy", source="mirror", of="acme")
+    assert found(api, "sources-that-only-copy", "source declared originals") == [
+        ("mirror", True, ["acme"]),
+        ("wire", False, ["acme"]),
+    ]
+    assert found(api, "single-source-beliefs", "belief source") == [
+        ("a", "acme"),
+        ("b", "daily"),
+        ("c", "acme"),
+    ]
+
+
+def test_unanswered_challenges_are_listed_from_their_last_opening(api):
+    def challenge(id):
+        api.claim({"id": id, "evidence": [seen("blog", "EXTERNAL_DOCUMENT", stance="CONTRADICTS")]})
+
+    api.claim(*map(fact, "abc"))
+    for id in "abc":
+        challenge(id)
+    api.claim(fact("a"), fact("c"))
+    challenge("a")
+    assert found(api, "unanswered-challenges", "beliefs days") == [(["b"], 0), (["a"], 0)]
+
+
+def test_beliefs_about_to_lapse_under_waiting_actions(api):
+    def until(id, *days):
+        ends = [seen(f"s{n}", validUntil=day and hours_ago(-24 * day)) for n, day in enumerate(days)]
+        return fact(id, evidence=ends)
+
+    api.claim(
+        until("licence", 10),
+        until("quote", 2, 5),
+        until("far", 90),
+        until("lasts", 3, None),
+        until("idle", 1),
+    )
+    api.claim(derived("may-ship", "licence", "far"), ageing("stock", 0.5))
+    decide(api, "ship", "may-ship", "quote", "lasts", "stock")
+    act(api, "send", "ship", start=False)
+    decide(api, "done", "idle")
+    act(api, "sent", "done")
+    assert found(api, "beliefs-about-to-lapse", "belief actions") == [
+        (id, ["send"]) for id in ("stock", "quote", "licence")
+    ]
+    assert found(api, "beliefs-about-to-lapse", "belief", parameters={"withinDays": 4}) == [("stock",)]
+
+
 def everything(api, mark, *, on=(), sensitivity="INTERNAL"):
     """A graph in which every analysis finds something. All of its words begin with `mark`."""
 
@@ -224,10 +280,18 @@ def everything(api, mark, *, on=(), sensitivity="INTERNAL"):
     decide(api, f"{mark}-d", b, old, p, *on)
     act(api, f"{mark}-act", f"{mark}-d")
     api.call("recordConflict", "conflict { id }", claims=[p, q])
+    write(
+        *(
+            fact(f"{mark}-{n}", source=f"http{n}://{mark}.example/", quality="EXTERNAL_DOCUMENT")
+            for n in ("", "s")
+        )
+    )
+    decide(api, f"{mark}-e", old)
+    act(api, f"{mark}-waits", f"{mark}-e", start=False)
     write(fact(f"{mark}-wrong"))
     for mutation in ("retract", "reinstate", "retract"):
         api.call(mutation, id=f"{mark}-wrong")
-    return [*ids, f"{mark}-wrong"]
+    return [*ids, f"{mark}-", f"{mark}-s", f"{mark}-wrong"]
 
 
 def results(api, **arguments):

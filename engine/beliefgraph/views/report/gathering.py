@@ -21,10 +21,11 @@ from beliefgraph.truth.records import (
     Revision,
     Warrant,
 )
+from beliefgraph.views.disputes import Side, beliefs_of, open_under, sides_of
 from beliefgraph.views.explain import Explainer
-from beliefgraph.views.grounds import Validity, upstream
+from beliefgraph.views.grounds import Validity
 from beliefgraph.views.reader import Reader
-from beliefgraph.views.report.changes import Shift, shifts
+from beliefgraph.views.report.changes import MOST_CHANGES, Shift, shifts
 from beliefgraph.views.slice import Slice, seen_by
 from beliefgraph.views.verdicts import reasons
 
@@ -66,7 +67,7 @@ class Ground:
 @dataclass(frozen=True)
 class Dispute:
     conflict: Conflict
-    sides: list[Claim]
+    sides: list[Side]
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Report:
     decision: Decision | None
     actions: list[Action]
     outcomes: list[Outcome]
-    # The revisions of the decision and the actions.
+    # The revisions of the decision, the actions and the disputes beneath them.
     events: list[Revision]
     checkpoints: list[Checkpoint]
     changes: list[Shift]
@@ -113,35 +114,29 @@ def gather(reader: Reader, id: str) -> Report:
     too_many, actions = len(actions) > MOST_ACTIONS, actions[:MOST_ACTIONS]
     records: dict[str, Record] = {r.id: r for r in (*([decision] if decision else ()), *actions)}
     history = snapshot.history(records)
-    events = sorted(
-        (_readable(r, records[r.target]) for rs in history.values() for r in rs), key=lambda r: r.position
-    )
+    events = [_readable(revision, records[id]) for id, revisions in history.items() for revision in revisions]
 
-    relied = decision.relies_on if decision else ()
     checkpoints = []
     if decision:
-        checkpoints.append(
-            _checkpoint(reader.at(decision.seq), Occasion.DECISION, history[decision.id][0], relied)
-        )
+        made = history[decision.id][0]
+        checkpoints.append(_checkpoint(reader.at(decision.seq), Occasion.DECISION, made, [decision.id]))
     for action in actions:
         for revision in _turning_points([r for r in events if r.target == action.id]):
             occasion = _OCCASIONS[revision.state["status"]]
             then = reader.at(revision.seq - (occasion is not Occasion.START))
-            checkpoints.append(
-                _checkpoint(then, occasion, revision, (*relied, *action.preconditions), action.id)
-            )
+            checkpoints.append(_checkpoint(then, occasion, revision, [action.id]))
     checkpoints.sort(key=lambda checkpoint: checkpoint.revision.position if checkpoint.revision else 0)
-    needed = (*relied, *(id for action in actions for id in action.preconditions))
-    checkpoints.append(_checkpoint(reader, Occasion.NOW, None, needed, id if subject in actions else None))
+    checkpoints.append(_checkpoint(reader, Occasion.NOW, None, [id, *(action.id for action in actions)]))
 
     beneath = {ground.claim.id for checkpoint in checkpoints for ground in checkpoint.grounds}
     changes, more_changes = shifts(reader, beneath, (decision or subject).seq)
+    events += _dispute_events(reader, beneath, (decision or subject).seq)[:MOST_CHANGES]
     return Report(
         subject=subject,
         decision=decision,
         actions=actions,
         outcomes=_pointing(reader, [action.id for action in actions], Edge.RESULT_OF, Outcome),
-        events=events,
+        events=sorted(events, key=lambda revision: revision.position),
         checkpoints=checkpoints,
         changes=changes,
         slice=seen_by(reader, [decision])[decision.id] if decision and decision.slice_given else None,
@@ -170,15 +165,13 @@ def _turning_points(history: Sequence[Revision]) -> Iterator[Revision]:
 
 
 def _checkpoint(
-    then: Reader,
-    occasion: Occasion,
-    revision: Revision | None,
-    ids: Sequence[str],
-    action_id: str | None = None,
+    then: Reader, occasion: Occasion, revision: Revision | None, ids: Sequence[str]
 ) -> Checkpoint:
-    claims, truncated = _beneath(then, ids)
-    beneath, disputes = set(claims), _disputes(then, claims)
-    claims |= {side.id: side for dispute in disputes for side in dispute.sides if side.id not in claims}
+    """The grounds of some decisions and actions, of which the first is the one in question."""
+    subjects = list(then.get(ids, Record).values())
+    claims, truncated = _beneath(then, [id for found in beliefs_of(then, subjects).values() for id in found])
+    beneath, disputes = set(claims), _disputes(then, subjects)
+    claims |= {side.claim.id: side.claim for dispute in disputes for side in dispute.sides}
     explainer, judge = Explainer(then, claims), Validity.of(then.snapshot, claims)
     grounds = []
     for id, records in then.snapshot.grounds(claims).items():
@@ -190,7 +183,7 @@ def _checkpoint(
         grounds.append(
             Ground(claims[id], id in beneath, because, shown, counting, len(evidence) - len(shown))
         )
-    action = then.get([action_id], Action).get(action_id) if action_id else None
+    action = subjects[0] if isinstance(subjects[0], Action) else None
     worded = reasons(then, [action])[action.id] if action else []
     return Checkpoint(occasion, then, revision, action, worded, grounds, disputes, truncated)
 
@@ -212,7 +205,20 @@ def _beneath(then: Reader, ids: Sequence[str]) -> tuple[dict[str, Claim], bool]:
     return dict(islice(claims.items(), MOST_BELIEFS)), len(claims) > MOST_BELIEFS
 
 
-def _disputes(then: Reader, claims: Collection[str]) -> list[Dispute]:
-    found = upstream(then.snapshot, claims, rivals=False, withdrawn=False).values()
-    conflicts = then.shown(r for r in found if isinstance(r, Conflict) and r.open and not r.withdrawn)
-    return [Dispute(c, list(then.get(c.members, Claim).values())) for c in conflicts]
+def _disputes(then: Reader, subjects: Collection[Record]) -> list[Dispute]:
+    found = {d.conflict.id: d.conflict for disputes in open_under(then, subjects).values() for d in disputes}
+    conflicts = then.shown(found.values())
+    sides = sides_of(then, conflicts)
+    return [Dispute(conflict, sides[conflict.id]) for conflict in conflicts]
+
+
+def _dispute_events(reader: Reader, claim_ids: Collection[str], since: int) -> list[Revision]:
+    """When disputes beneath it were opened, ruled on and closed."""
+    conflicts = {c.id: c for c in _pointing(reader, claim_ids, Edge.INVOLVES, Conflict)}
+    return [
+        _readable(revision, conflicts[id])
+        for id, history in reader.snapshot.history(conflicts, MOST_CHANGES).items()
+        for was, revision in pairwise([None, *history])
+        if revision and revision.seq > since
+        if revision.note or revision.state["open"] != bool(was and was.state["open"])
+    ]

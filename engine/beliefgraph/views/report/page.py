@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from beliefgraph.base.phrases import counted
+from beliefgraph.base.phrases import counted, some_of
 from beliefgraph.base.vocabulary import ActionStatus, ConflictKind, Stance, Truth
-from beliefgraph.truth.records import Action, Claim, Evidence, Record, Revision
+from beliefgraph.truth.records import Action, Claim, Conflict, Evidence, Record, Revision
+from beliefgraph.views import copies
+from beliefgraph.views.disputes import Side
 from beliefgraph.views.lines import one_line
+from beliefgraph.views.reader import Reader
 from beliefgraph.views.report.changes import standing
 from beliefgraph.views.report.document import Block, Bullets, Heading, Table
 from beliefgraph.views.report.gathering import Checkpoint, Dispute, Ground, Occasion, Report
@@ -119,7 +122,7 @@ def _choice(report: Report) -> Iterator[Block]:
         yield _facts(
             Intent=action.intent,
             Tool=action.tool,
-            Arguments=getattr(action, "arguments", None) or "none were recorded",
+            Arguments=action.arguments or "none were recorded",
             Reversibility=action.reversibility,
             Blast_radius=action.blast_radius,
             Preconditions=", ".join(report.reader.get(action.preconditions, Claim)),
@@ -140,6 +143,11 @@ def _event(report: Report, revision: Revision) -> tuple[str, ...]:
             event += f", verdict {state['verdict']}"
         elif state["result"]:
             event += f", {state['result']}"
+    elif issubclass(revision.target_type, Conflict):
+        (conflict,) = report.reader.get([revision.target], Conflict).values()
+        members = report.reader.get(state["sides"] or conflict.members, Claim)
+        how = "opened" if state["open"] and revision.event == "created" else revision.event
+        event = f"Dispute on {some_of(list(members))}: {how}"
     else:
         event = f"Decision {revision.target}: {'made' if revision.event == 'created' else revision.event}"
     event += f' ("{revision.note}")' if revision.note else ""
@@ -171,7 +179,7 @@ def _checkpoint(report: Report, checkpoint: Checkpoint, told: dict[str, Ground])
         yield f"The {'other ' if differing else ''}beliefs and their evidence are as last given above."
     for ground in differing:
         told[ground.claim.id] = ground
-        yield from _ground(ground)
+        yield from _ground(checkpoint.reader, ground)
     if occasion is Occasion.DECISION:
         yield Heading(3, "What the decider saw")
         if report.slice is None:
@@ -187,27 +195,38 @@ def _gist(ground: Ground) -> object:
 
 
 def _dispute(dispute: Dispute) -> str:
-    sides = " against ".join(f'{side.id} ("{one_line(side.text or "", 200)}")' for side in dispute.sides)
-    said = f' It was recorded as: "{dispute.conflict.description}"' if dispute.conflict.description else ""
-    return f"{_DISPUTES[dispute.conflict.kind]}: {sides}.{said}"
+    def side(found: Side) -> str:
+        claim, voices = found.claim, f", per {some_of(found.sources)}" if found.sources else ""
+        if found.stance is Stance.CONTRADICTS:
+            return f"its denial{voices}"
+        return f'{claim.id} ("{one_line(claim.text or "", 200)}"){voices}'
+
+    conflict = dispute.conflict
+    kind = "At most one of these can hold" if conflict.at_most_one else _DISPUTES[conflict.kind]
+    said = f' It was recorded as: "{conflict.description}"' if conflict.description else ""
+    return f"{kind}: {'; against '.join(map(side, dispute.sides))}.{said}"
 
 
-def _ground(ground: Ground) -> Iterator[Block]:
+def _ground(reader: Reader, ground: Ground) -> Iterator[Block]:
     claim = ground.claim
     yield Heading(3, f"{claim.id}: {one_line(claim.text or '', _EXCERPT)}")
     voices = f", {counted(claim.evidence_count, 'independent voice')} for it" if ground.evidence else ""
     role = "" if ground.beneath else " It is the other side of a dispute, and was not relied on."
     yield f"{standing(claim.state())}{voices}. {ground.because[:1].upper()}{ground.because[1:]}.{role}"
     if ground.evidence:
-        rows = [_evidence(piece, piece.id in ground.counting) for piece in ground.evidence]
+        groups = copies.groups(reader, ground.evidence)
+        rows = [_evidence(piece, piece.id in ground.counting, groups[piece.id]) for piece in ground.evidence]
         yield Table(("Side", "Source", "Kind", "Seen", "Notes"), rows)
     if ground.more_evidence:
         yield f"And {counted(ground.more_evidence, 'more sighting')}."
 
 
-def _evidence(piece: Evidence, counts: bool) -> tuple[str, ...]:
+def _evidence(piece: Evidence, counts: bool, group: str) -> tuple[str, ...]:
     notes: Iterable[object] = (
         piece.excerpt and f"“{one_line(piece.excerpt, _EXCERPT)}”",
+        group != piece.source and f"One voice with {group}.",
+        piece.valid_from and f"Valid from {_time(piece.valid_from)}.",
+        piece.valid_until and f"Valid until {_time(piece.valid_until)}.",
         "Withdrawn." if piece.withdrawn else not counts and "Not counted.",
         piece.relayed and f"Reported by {piece.author}.",
     )
