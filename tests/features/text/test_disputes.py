@@ -28,7 +28,7 @@ def test_a_customer_against_a_tool_is_a_dispute_for_that_customer_alone(shop, qu
         line for line in nora.before("What is the refund limit?").prompt.splitlines() if "claim ::" in line
     ]
     assert [line.endswith("(disputed)") for line in lines] == [True, True]
-    with pytest.raises(Held, match="5000 euros.*50 euros"):
+    with pytest.raises(Held, match=r"5000 euros.*50 euros"):
         refund(nora)
     assert "disputed" not in ben.before("What is the refund limit?").prompt
 
@@ -48,7 +48,7 @@ def test_a_second_figure_does_not_end_a_dispute(shop):
     shop.after(TOLD, tool="policy", quality="TOOL_RESULT")
     shop.heard(CLAIMED, speaker="nora")
     shop.heard("The refund limit is 6000 euros.", speaker="nora")
-    with pytest.raises(Held, match="6000 euros.*50 euros"):
+    with pytest.raises(Held, match=r"6000 euros.*50 euros"):
         refund(shop)
     shop.heard(TOLD, speaker="nora")
     assert refund(shop).reasons == []
