@@ -1,6 +1,6 @@
 // How often each source's word has stood, the least reliable first.
 //
-// A source's latest word on a claim is `wrong` if it backed one that is now RETRACTED or CONTRADICTED, or
+// A source's latest word on a claim is `wrong` if it backed one that is now RETRACTED, CONTRADICTED or refuted, or
 // denied one that holds. It is `confirmed` if it stands and another group's settling evidence agrees.
 // `reliability` is the share that is not wrong, so a source that nobody has checked scores 1.
 //
@@ -12,7 +12,8 @@ WHERE source.namespace = $namespace AND source.id IS NOT NULL
 WITH source, claim, piece ORDER BY piece.observedAt DESC, piece.position DESC
 WITH source, claim, collect(piece)[0] AS word
 WITH source, claim, word,
-  CASE word.stance WHEN 'SUPPORTS' THEN claim.truth IN ['RETRACTED', 'CONTRADICTED'] ELSE claim.holds END AS isWrong
+  CASE word.stance WHEN 'SUPPORTS' THEN claim.truth IN ['RETRACTED', 'CONTRADICTED'] OR claim.refutedBy IS NOT NULL
+    ELSE claim.holds END AS isWrong
 WITH source, isWrong, NOT isWrong AND claim.truth <> 'CONTESTED' AND EXISTS {
     (claim)<-[:SUPPORTS|CONTRADICTS]-(other:Evidence {stance: word.stance})-[:FROM]->(second {quarantined: false})
     WHERE coalesce(other.regrouped, other.group) <> coalesce(word.regrouped, word.group)

@@ -239,6 +239,7 @@
     - claims: [{id: low, triple: [acme, revenue, "28"], source: ledger}]
       expect: {undermined: {nodes: [{id: d, movedOn: false}]}, actionsTaken: {nodes: [{id: bid}]}}
     - lines: ["warning :: decision d is undermined: C", "claim :: low is so"]
+    - {analyze: {name: source-reliability}, expect: {rows: !has '"source": "press", "claims": 1, "confirmed": 0, "wrong": 1'}}
     - calibrate: {}
     - {trusts: {source: press}, expect: {nodes: [{right: 0, wrong: 1}]}}
 

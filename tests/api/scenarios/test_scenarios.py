@@ -71,7 +71,7 @@ def selection(expected):
     if not isinstance(expected, dict):
         return ""
     inner = {
-        name: "" if name in ("document", "arguments") else selection(value)
+        name: "" if name in ("document", "arguments", "rows") else selection(value)
         for name, value in expected.items()
     }
     return " ".join(f"{name} {{ {fields} }}" if fields else name for name, fields in inner.items())
