@@ -13,12 +13,9 @@ from playwright.sync_api import expect
 from beliefgraph.base import shipped
 from beliefgraph.cli.explorer import sign_in_link
 from tests.support.api import derived, fact, seen
+from tests.support.browser import row
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> &amp; <b>bold</b>'
-
-
-def row(page, text):
-    return page.locator("li.row", has=page.get_by_role("link", name=text, exact=True))
 
 
 def test_three_clicks_lead_from_an_action_to_its_source(visitor, release):
@@ -71,7 +68,7 @@ def test_the_slider_moves_every_view_and_two_moments_compare(visitor, release, c
 @pytest.mark.thorough
 def test_search_filters_and_the_budget(visitor, release):
     release.claim(fact("guess", "Traffic is low at night", quality="MODEL_INFERENCE"))
-    page = visitor.sign_in(release)
+    page = visitor.sign_in(release, "beliefs")
     expect(page.locator(".slice-text p")).to_have_text(release.lines())
 
     page.get_by_label("Supported only").check()
@@ -95,7 +92,7 @@ def test_search_filters_and_the_budget(visitor, release):
 
 
 def test_a_write_elsewhere_shows_without_a_reload(visitor, release):
-    page = visitor.sign_in(release)
+    page = visitor.sign_in(release, "beliefs")
     expect(page.locator(".live")).to_have_text("live")
     release.call("retract", id="backup")
     release.within(thread="night").claim(fact("new", "A new backup has started"))
@@ -116,6 +113,8 @@ def test_an_empty_server_says_what_to_do_until_something_arrives(visitor, api):
     page.goto(sign_in_link(visitor.url, api.as_role("READER").key))
     expect(page.locator(".empty")).to_contain_text("beliefgraph demo")
     api.claim(fact("first"))
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    page.get_by_role("link", name="Beliefs", exact=True).click()
     expect(row(page, "Fact first is so.")).to_be_visible()
 
 
@@ -127,7 +126,10 @@ def test_markup_stays_text_in_every_view(visitor, api):
     api.call("proposeAction", action=action)
     api.call("recordConflict", "conflict { id }", claims=["b", "c"], description=MARKUP)
     visitor.sign_in(api)
-    views = [(name, {}) for name in ("beliefs", "decisions", "approvals", "conflicts", "sources", "changes")]
+    views = [(name, {}) for name in ("beliefs", "decisions", "approvals", "conflicts", "sources")]
+    views += [("changes", {"from": 0})]
+    api.claim(fact("p", MARKUP + "?", source=f"person:{MARKUP}"))
+    views += [("inbox", {}), ("people", {}), ("person", {"name": MARKUP})]
     views += [("what-if", {}), ("record", {"id": "x"}), ("source", {"name": MARKUP})]
     for view, params in views:
         page = visitor.visit(view, **params)

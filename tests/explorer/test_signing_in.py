@@ -49,7 +49,7 @@ def test_a_pasted_key_works_until_it_is_revoked(visitor, release):
     reader, page = release.as_role("READER"), visitor.page
     page.goto(f"{visitor.url}/#/?ticket=spent")
     expect(page.get_by_role("alert")).to_contain_text("Run `beliefgraph open` again")
-    for key, answer in (("wrong", "unknown or was revoked"), (reader.key, "The backup is complete")):
+    for key, answer in (("wrong", "unknown or was revoked"), (reader.key, "Migrate the orders")):
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
         expect(page.locator("body")).to_contain_text(answer)

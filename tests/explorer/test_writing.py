@@ -4,11 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import fact, seen
+from tests.support.browser import button
 from tests.support.observing import observe
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def test_a_what_if_writes_only_what_was_previewed_and_confirmed(visitor, release):
@@ -25,7 +22,7 @@ def test_a_what_if_writes_only_what_was_previewed_and_confirmed(visitor, release
     release.call("startAction", id="migrate")
     page.get_by_label("Reason").fill("The dump is truncated")
     button(page, "Retract").click()
-    expect(page.get_by_role("alert")).to_contain_text("The graph has changed")
+    expect(page.get_by_role("alert")).to_contain_text("The preview has changed")
     expect(page.locator(".figure").last).to_have_text("1 action already taken")
     assert release.truth("backup") == "SUPPORTED"
 
@@ -101,7 +98,7 @@ def test_an_owner_approves_and_rejects(visitor, release):
 def test_a_pinned_reader_sees_its_own_layers_and_cannot_write(visitor, release):
     release.within(agent="mine").claim(fact("own"), fact("secret", sensitivity="SECRET"))
     release.within(agent="theirs").claim(fact("foreign"))
-    page = visitor.sign_in(release.as_role("READER", agent="mine"))
+    page = visitor.sign_in(release.as_role("READER", agent="mine"), "beliefs")
     expect(page.locator("li.row code")).to_have_text(["own", "tests", "undo", "backup"])
     visitor.visit("approvals")
     expect(button(page, "Approve")).to_be_disabled()
@@ -109,11 +106,11 @@ def test_a_pinned_reader_sees_its_own_layers_and_cannot_write(visitor, release):
 
 @pytest.mark.thorough
 def test_a_suspected_conflict_takes_a_ruling(visitor, api):
-    mondays = observe(api, "The board meets on Mondays.")
-    fridays = observe(api, "The board meets on Fridays.")
+    mondays = observe(api, "The board meeting is on Monday.", source="minutes")
+    fridays = observe(api, "The board meeting is on Friday.")
     visitor.sign_in(api)
     page = visitor.visit("record", id=mondays.id)
-    expect(page.locator("section", has_text="What was observed")).to_contain_text("meets on Mondays")
+    expect(page.locator("section", has_text="What was observed")).to_contain_text("is on Monday")
 
     visitor.visit("conflicts")
     dialog = page.get_by_role("dialog")

@@ -35,6 +35,14 @@ def chromium():
         yield browser
 
 
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def row(page, text):
+    return page.locator("li.row", has=page.get_by_role("link", name=text, exact=True))
+
+
 class Visitor:
     """One person's browser. It collects script errors, policy violations and requests to other sites."""
 
@@ -51,11 +59,11 @@ class Visitor:
         if not request.url.startswith((self.url, "file:")):
             self.complaints.append(f"It fetched {request.url}")
 
-    def sign_in(self, api):
+    def sign_in(self, api, view=None, **params):
         self.page.goto(sign_in_link(self.url, api.key, api.namespace))
         self.namespace = api.namespace
         self.settle()
-        return self.page
+        return self.visit(view, **params) if view else self.page
 
     def visit(self, view, **params):
         address = f"#/{view}?{urlencode({'ns': self.namespace, **params})}"

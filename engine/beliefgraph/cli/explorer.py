@@ -35,7 +35,7 @@ def sign_in_link(url: str, key: str, namespace: str | None = None, id: str | Non
     except (httpx.HTTPError, ValueError, KeyError) as error:
         raise Unavailable(f"The server gave no sign-in ticket. Go to {base}/ and paste your key.") from error
     given = {name: value for name, value in {"ns": namespace, "id": id, "ticket": ticket}.items() if value}
-    return f"{base}/#/{'record' if id else 'beliefs'}?{urlencode(given, quote_via=quote)}"
+    return f"{base}/#/{'record' if id else 'inbox'}?{urlencode(given, quote_via=quote)}"
 
 
 def launch(link: str, data_dir: Path | None = None) -> bool:

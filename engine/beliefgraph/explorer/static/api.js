@@ -9,15 +9,21 @@ export class Refusal extends Error {
   }
 }
 
-/** The server's whole reply, errors included. */
-export async function post(path, body, bearer = currentKey()) {
+const RETRY_MILLISECONDS = [250, 1000, 3000];
+
+/** The server's whole reply, errors included. Posts with one `once` make their writes once. */
+export async function post(path, body, bearer = currentKey(), once = null) {
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${bearer}` };
+  if (once) headers["Idempotency-Key"] = once;
   try {
     return await (await fetch(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
   } catch {
     throw new Refusal("The server doesn't answer. Check that `beliefgraph serve` is running.", "UNAVAILABLE");
   }
 }
+
+// `randomUUID` is missing from pages that aren't served over HTTPS.
+export const idempotencyKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export function accepted(reply) {
   const [error] = reply.errors ?? [];
@@ -27,6 +33,18 @@ export function accepted(reply) {
 
 export async function request(query, variables = {}, key = currentKey()) {
   return accepted(await post("graphql", { query, variables }, key)).data;
+}
+
+/** Runs a mutation. If its reply is lost it asks again, and so learns what the first try did. */
+export async function write(query, variables, once = idempotencyKey()) {
+  for (const wait of [...RETRY_MILLISECONDS, null]) {
+    try {
+      return accepted(await post("graphql", { query, variables }, currentKey(), once)).data;
+    } catch (error) {
+      if (error.code !== "UNAVAILABLE" || wait === null) throw error;
+      await new Promise((resolve) => setTimeout(resolve, wait));
+    }
+  }
 }
 
 /** Runs a subscription over graphql-transport-ws. Returns a function that ends it. */

@@ -37,3 +37,16 @@ export function debounced(milliseconds, act) {
 export function reflect(control, value) {
   if (document.activeElement !== control) control.value = value ?? "";
 }
+
+/** Sets a menu's options, unless they are the same, since that would close it in the reader's hand. */
+export function offer(select, options, chosen) {
+  const signature = JSON.stringify(options);
+  if (select.dataset.options !== signature) {
+    fill(
+      select,
+      options.map(([value, label]) => h("option", { value }, label)),
+    );
+  }
+  select.dataset.options = signature;
+  select.value = chosen;
+}

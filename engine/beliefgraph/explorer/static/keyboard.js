@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { switchTheme } from "./frame.js";
 
 const SHORTCUTS = [
-  ["1 to 8", "Go to a view"],
+  ["1 to 9, and 0", "Go to a view"],
   ["/", "Search"],
   ["j and k", "Next and previous record"],
   ["[ and ]", "One commit earlier or later"],
@@ -42,7 +42,8 @@ export function listenForKeys(time) {
     const typing = event.target.matches("input:not([type=range], [type=checkbox]), select, textarea");
     if (typing && event.key === "Escape" && !event.target.value) event.target.blur();
     if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
-    const tab = /^\d$/.test(event.key) && document.querySelectorAll(".topbar nav a")[event.key - 1];
+    const tab =
+      /^\d$/.test(event.key) && document.querySelectorAll(".topbar nav a")[(Number(event.key) || 10) - 1];
     if (!tab && !Object.hasOwn(actions, event.key)) return;
     event.preventDefault();
     if (tab) tab.click();

@@ -1,17 +1,20 @@
-// Follows a namespace's revisions, and reconnects when the connection drops.
+// Follows a namespace's revisions in every layer, reconnects when the connection drops, and notices new namespaces.
 
-import { subscribe } from "./api.js";
+import { request, subscribe } from "./api.js";
 import { fill, h } from "./dom.js";
+import { EVERY_LAYER } from "./place.js";
 
 const FEED = `subscription($scope: Scope!, $layers: [LayerChoice!], $afterSeq: Int) {
   revisions(scope: $scope, layers: $layers, afterSeq: $afterSeq) { seq }
 }`;
 const GATHER_MILLISECONDS = 250;
+// No feed tells of a new namespace.
+const LOOK_MILLISECONDS = 3000;
 const LONGEST_RETRY_MILLISECONDS = 15_000;
 
 export function live(onChange) {
   const element = h("span.live", { role: "status" });
-  let followed, stop, retry, changed, busy;
+  let known, followed, stop, retry, changed, busy;
 
   function show(word) {
     element.dataset.state = element.title = word;
@@ -51,15 +54,24 @@ export function live(onChange) {
     );
   }
 
-  function follow({ scope, layers, head }) {
-    const wanted = JSON.stringify([scope, layers]);
-    if (wanted === followed) return;
-    followed = wanted;
+  const names = (namespaces) => JSON.stringify(namespaces.map(({ name }) => name));
+
+  async function look() {
+    const found = !document.hidden && (await request("{ namespaces { name } }").catch(() => null));
+    if (found && names(found.namespaces) !== known) notice();
+    setTimeout(look, LOOK_MILLISECONDS);
+  }
+
+  function follow({ scope: { namespace }, namespaces, head }) {
+    known = names(namespaces);
+    if (!namespace || namespace === followed) return;
+    followed = namespace;
     stop?.();
     clearTimeout(retry);
     show("connecting");
-    connect({ scope, layers, afterSeq: head }, 500);
+    connect({ scope: { namespace }, layers: EVERY_LAYER, afterSeq: head }, 500);
   }
 
+  setTimeout(look, LOOK_MILLISECONDS);
   return { element, follow };
 }

@@ -4,27 +4,32 @@
 // the address, the moment or the data changes, so its controls and its graph keep their state. A view with no tab
 // of its own also gives `tab()`, which names the one that it belongs under.
 
-import { debounced, fill, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { listenForKeys } from "./keyboard.js";
 import { live } from "./live.js";
 import { empty, failure } from "./parts.js";
 import { locate, Overtaken } from "./place.js";
-import { changed, current, href } from "./route.js";
+import { changed, current, href, NO_LAYER } from "./route.js";
 import { signIn } from "./signin.js";
 import { slider } from "./slider.js";
+import { steady } from "./steady.js";
 import { topbar } from "./topbar.js";
 import { approvals } from "./views/approvals.js";
 import { beliefs } from "./views/beliefs.js";
 import { changes } from "./views/changes.js";
 import { conflicts } from "./views/conflicts.js";
 import { decisions } from "./views/decisions.js";
+import { inbox } from "./views/inbox.js";
+import { people, person } from "./views/people.js";
 import { record } from "./views/record.js";
 import { sources } from "./views/sources.js";
 import { transcripts } from "./views/transcripts.js";
 import { whatIf } from "./views/what-if.js";
 
 const TABS = {
+  inbox: "Inbox",
   beliefs: "Beliefs",
+  people: "People",
   decisions: "Decisions",
   approvals: "Approvals",
   conflicts: "Conflicts",
@@ -34,7 +39,10 @@ const TABS = {
   transcripts: "Transcripts",
 };
 const VIEWS = {
+  inbox,
   beliefs,
+  people,
+  person,
   decisions,
   approvals,
   conflicts,
@@ -45,8 +53,6 @@ const VIEWS = {
   record,
   source: record,
 };
-// With no namespace there is no feed to follow.
-const lookAgain = debounced(3000, draw);
 
 const notice = (...content) => ({ element: h("div.card", empty(...content)), load() {} });
 
@@ -60,15 +66,7 @@ function build(place, name) {
     return notice("Nothing is stored yet", "Run ", commands, " for a registry or a transcript of your own.");
   }
   if (Object.hasOwn(VIEWS, name)) return VIEWS[name](place);
-  return notice("There is no such page", h("a", { href: href("beliefs") }, "Go to the beliefs"));
-}
-
-/** Redrawing a list replaces its links, and a keyboard user would lose their place. */
-function restoreFocus(was) {
-  if (was.isConnected || document.activeElement !== document.body) return;
-  [...main.querySelectorAll("a, button, summary")]
-    .find((other) => other.textContent === was.textContent)
-    ?.focus({ preventScroll: true });
+  return notice("There is no such page", h("a", { href: href("inbox") }, "Go to the inbox"));
 }
 
 function report(error, place) {
@@ -79,11 +77,7 @@ function report(error, place) {
     failure(
       error,
       missing && place?.past && h("a.button", { href: changed({ at: null }) }, "Look at now"),
-      missing &&
-        !place?.layers &&
-        !(me.agent || me.user) &&
-        !me.user &&
-        h("a.button", { href: changed({ layer: null, agent: null, user: null, thread: null }) }, "Look in all layers"),
+      missing && !place?.layers && h("a.button", { href: changed(NO_LAYER) }, "Look in all layers"),
       !missing && h("button", { onclick: draw }, "Try again"),
     ),
   );
@@ -99,8 +93,8 @@ async function draw() {
   main.ariaBusy = "true";
   try {
     place = await locate(me);
-    const name = place.view || "beliefs";
-    const identity = JSON.stringify([name, place.scope, place.layers, place.params.id, place.params.name]);
+    const { view: name, params } = place;
+    const identity = JSON.stringify([name, place.scope, place.layers, params.id, params.name, params.do]);
     if (shown?.identity !== identity) {
       shown = { identity, ...build(place, name) };
       fill(stage, shown.element);
@@ -109,18 +103,12 @@ async function draw() {
     }
     stage.hidden = false;
     if (Object.hasOwn(TABS, name)) bar.mark(name);
-    const focused = document.activeElement;
-    const loads = [shown.load(place), bar.show(place)];
-    if (place.scope.namespace) {
-      feed.follow(place);
-      loads.push(time.show(place));
-    } else {
-      lookAgain();
-    }
+    feed.follow(place);
+    const loads = [shown.load(place), bar.show(place), place.scope.namespace && time.show(place)];
     await Promise.all(loads);
     if (shown.tab) bar.mark(shown.tab());
     fill(problem);
-    restoreFocus(focused);
+    restore();
   } catch (error) {
     if (error instanceof Overtaken) return;
     report(error, place);
@@ -134,7 +122,8 @@ const bar = topbar(me, TABS, feed.element);
 const time = slider();
 const problem = h("div");
 const stage = h("div");
-const main = h("main", problem, stage);
+const main = h("main", { tabindex: -1 }, problem, stage);
+const restore = steady(main);
 let shown;
 
 fill(document.body, bar.element, main, time.element, h("div.toasts", { role: "status" }));

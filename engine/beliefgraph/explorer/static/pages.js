@@ -1,39 +1,38 @@
-// A list that grows on request, and keeps its length when it is read again.
+// Lists that grow on request. One keeps its length when it is read again, or when the reader comes back to it.
 
-import { h } from "./dom.js";
-import { refresh } from "./route.js";
-import { number } from "./words.js";
+import { current, refresh } from "./route.js";
 
 const LARGEST_PAGE = 1000;
+const lengths = new Map();
 
-export class Pages {
-  constructor(step = 50) {
-    this.step = this.wanted = step;
+/** How many rows of a list are wanted, and how to ask for more. */
+function extent(list, step) {
+  const { ns, id, name } = current().params;
+  const key = JSON.stringify([list, ns, id, name]);
+  const wanted = lengths.get(key) ?? step;
+  function grow() {
+    lengths.set(key, wanted * 2);
+    refresh();
   }
+  return { wanted, grow };
+}
 
-  /** Runs a query whose page has the alias `page`. Gives its data, with all the rows that are wanted. */
-  async read(place, query, variables = {}) {
-    const asked = JSON.stringify(variables);
-    if (asked !== this.asked) this.wanted = this.step;
-    this.asked = asked;
-    const nodes = [];
-    let data;
-    do {
-      const first = Math.min(this.wanted - nodes.length, LARGEST_PAGE);
-      data = await place.ask(query, { ...variables, first, after: data?.page.pageInfo.endCursor });
-      nodes.push(...data.page.nodes);
-    } while (data.page.pageInfo.hasNextPage && nodes.length < this.wanted);
-    return { ...data, page: { ...data.page, nodes } };
-  }
+/** Runs a query with the alias `page`, at its root or under `of`. Gives that page, with all the wanted rows. */
+export async function paged(place, query, variables = {}, step = 50) {
+  const { wanted, grow } = extent(query, step);
+  const nodes = [];
+  let page;
+  do {
+    const first = Math.min(wanted - nodes.length, LARGEST_PAGE);
+    const data = await place.ask(query, { ...variables, first, after: page?.pageInfo.endCursor });
+    page = data.page ?? data.of.page;
+    nodes.push(...page.nodes);
+  } while (page.pageInfo.hasNextPage && nodes.length < wanted);
+  return { ...page, nodes, grow };
+}
 
-  more({ nodes, totalCount, pageInfo }) {
-    const onclick = () => {
-      this.wanted *= 2;
-      refresh();
-    };
-    const shown = `${number(nodes.length)} of ${number(totalCount)}`;
-    return (
-      pageInfo.hasNextPage && h("div.more", h("span.muted", shown), h("button", { onclick }, "Show more"))
-    );
-  }
+/** For the lists of one computed answer, which are read whole each time: their length, and how to grow it. */
+export function together(query, step) {
+  const { wanted, grow } = extent(query, step);
+  return { first: Math.min(wanted, LARGEST_PAGE), grow: wanted < LARGEST_PAGE && grow };
 }

@@ -1,7 +1,7 @@
 // Small pieces that many views show.
 
-import { h } from "./dom.js";
-import { href, recordHref } from "./route.js";
+import { debounced, h } from "./dom.js";
+import { adjust, href, recordHref } from "./route.js";
 import { capital, clip, groundTone, marks, moment, number, plain, standings, tone } from "./words.js";
 
 // A list shows this much of a text. The record's own page shows all of it.
@@ -12,6 +12,8 @@ export const when = (time) => h("time", { datetime: time }, moment(time));
 export const stored = (text) => h("bdi", clip(text, LISTED_CHARACTERS));
 export const link = (id, text) => h("a.record", { href: recordHref(id) }, stored(text));
 export const sourceLink = (name) => h("a.source", { href: href("source", { name }) }, stored(name));
+export const said = ({ speaker, saidAt }) =>
+  speaker && h("span", "said by ", stored(speaker), saidAt && [", ", when(saidAt)]);
 export const meta = (...items) =>
   h(
     "div.meta",
@@ -46,6 +48,7 @@ function evidenceItem(piece, control) {
   const word = standings.evidence(piece);
   return h(
     `li.evidence.${groundTone(word, piece.quality)}`,
+    { "data-id": piece.id },
     meta(
       sourceLink(piece.source),
       plain(piece.quality),
@@ -80,11 +83,17 @@ export const listed = (title, page, draw) =>
     rest(page),
   );
 
-export const rest = ({ totalCount, nodes }) =>
-  totalCount > nodes.length && h("p.note", `And ${number(totalCount - nodes.length)} more.`);
+/** The way on from a list that stops short: more of it if it can grow, or else the page that has it all. */
+export function rest({ totalCount, nodes, grow }, address) {
+  if (totalCount <= nodes.length) return false;
+  const shown = h("span.muted", `${number(nodes.length)} of ${number(totalCount)}`);
+  if (grow) return h("div.more", shown, h("button", { onclick: grow }, "Show more"));
+  const text = `And ${number(totalCount - nodes.length)} more`;
+  return h("p.note", address ? h("a", { href: address }, text) : `${text}.`);
+}
 
 /** A page of evidence in two columns, for and against. */
-export function bothSides(evidence, controlOf) {
+export function bothSides(evidence, controlOf, address) {
   const side = (title, stance) => {
     const pieces = evidence.nodes.filter((piece) => piece.stance === stance);
     return h(
@@ -95,7 +104,7 @@ export function bothSides(evidence, controlOf) {
   };
   return [
     h("div.sides", side("Evidence for", "SUPPORTS"), side("Evidence against", "CONTRADICTS")),
-    rest(evidence),
+    rest(evidence, address),
   ];
 }
 
@@ -105,6 +114,15 @@ export const heading = (title, summary, ...controls) =>
     h("div", h("h1", title), summary && h("p.muted", summary)),
     h("div.controls", controls),
   );
+
+/** A search that lives in the address, as `q`. */
+export const searchBox = (label) =>
+  h("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    oninput: debounced(250, ({ target }) => adjust({ q: target.value })),
+  });
 
 export const empty = (title, ...advice) => h("div.empty", h("strong", title), h("p", advice));
 

@@ -3,9 +3,11 @@
 // These follow the reader from view to view.
 const CARRIED = ["ns", "layer", "agent", "user", "thread", "at"];
 
+export const NO_LAYER = { layer: null, agent: null, user: null, thread: null };
+
 export function current() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
-  return { view, params: Object.fromEntries(new URLSearchParams(query)) };
+  return { view: view || "inbox", params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 function address(view, params) {

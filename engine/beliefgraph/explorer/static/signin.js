@@ -12,7 +12,7 @@ function sendable(secret) {
 }
 
 async function tryKey(key) {
-  const { me } = await request("{ me { name role agent user clearance } }", {}, sendable(key));
+  const { me } = await request("{ me { id name role agent user clearance } }", {}, sendable(key));
   keepKey(key);
   return me;
 }

@@ -1,32 +1,26 @@
 // The bar at the top: the namespace, the layer and the views.
 
-import { fill, h } from "./dom.js";
+import { fill, h, offer } from "./dom.js";
 import { account, brand } from "./frame.js";
 import { showShortcuts } from "./keyboard.js";
-import { go, href } from "./route.js";
-import { HERE, PLACE } from "./selections.js";
+import { paged } from "./pages.js";
+import { EVERY_LAYER } from "./place.js";
+import { go, href, NO_LAYER } from "./route.js";
+import { HERE, PAGE, PAGED, PAGING, PLACE } from "./selections.js";
 import { layerName, number } from "./words.js";
 
-const OVERVIEW = `query($namespace: String!, ${PLACE}) {
-  scopes(namespace: $namespace, first: 1000) { nodes { agent user thread } }
-  approvals: pendingApprovals(${HERE}, first: 0) { totalCount }
-  conflicts(${HERE}, open: true, first: 0) { totalCount }
+const EVERYWHERE = "scope: $scope, layers: $every, asOf: $asOf";
+const TALLIES = `query(${PLACE}, $every: [LayerChoice!]) {
+  inbox(${EVERYWHERE}, first: 0) { totalCount }
+  approvals: pendingApprovals(${EVERYWHERE}, first: 0) { totalCount }
+  decisions(${HERE}, filter: { undermined: true, acknowledged: false }, first: 0) { totalCount }
+  conflicts(${HERE}, open: true, kinds: [RECORDED, RIVAL_VALUES, SPLIT_VOTE, SUSPECTED], first: 0) { totalCount }
 }`;
+const LAYERS = `query($namespace: String!, ${PAGING}) {
+  page: scopes(namespace: $namespace, ${PAGED}) { ${PAGE} nodes { agent user thread } }
+}`;
+const MORE_LAYERS = ["more", "More layers…"];
 const ALL_LAYERS = ["{}", "All layers"];
-const NO_LAYER = { layer: null, agent: null, user: null, thread: null };
-
-/** Sets a menu's options, unless they are the same, since that would close it in the reader's hand. */
-function offer(select, options, chosen) {
-  const signature = JSON.stringify(options);
-  if (select.dataset.options !== signature) {
-    fill(
-      select,
-      options.map(([value, label]) => h("option", { value }, label)),
-    );
-  }
-  select.dataset.options = signature;
-  select.value = chosen;
-}
 
 function layerOption({ agent = null, user = null, thread = null }) {
   const name = layerName({ agent, user, thread });
@@ -34,14 +28,18 @@ function layerOption({ agent = null, user = null, thread = null }) {
 }
 
 export function topbar(me, tabs, status) {
-  let tab = "beliefs";
+  let tab = "inbox";
+  let layers;
   const namespace = h("select", {
     "aria-label": "Namespace",
     onchange: () => go(href(tab, { ...NO_LAYER, ns: namespace.value, at: null })),
   });
   const layer = h("select", {
     "aria-label": "Layer",
-    onchange: () => go(href(tab, { ...NO_LAYER, ...JSON.parse(layer.value) })),
+    onchange() {
+      if (layer.value === MORE_LAYERS[0]) return layers.grow();
+      go(href(tab, { ...NO_LAYER, ...JSON.parse(layer.value) }));
+    },
   });
   const links = Object.entries(tabs).map(([name, title]) => ({ name, link: h("a", title, h("span.tally")) }));
   const toConsole = h("a", "GraphQL console");
@@ -78,12 +76,19 @@ export function topbar(me, tabs, status) {
     toConsole.href = `graphql${href("schema")}`;
     if (!place.scope.namespace) return;
 
-    const data = await place.ask(OVERVIEW);
+    layer.disabled = place.across;
+    layer.title = place.across ? "This view covers every layer." : "";
+    const [data, page] = await Promise.all([
+      place.ask(TALLIES, { every: EVERY_LAYER }),
+      paged(place, LAYERS, {}, 1000),
+    ]);
+    layers = page;
     const chosen = place.layers ? ALL_LAYERS : layerOption(place.scope);
     const options = new Map([
-      ...(me.agent || me.user ? [] : [ALL_LAYERS]),
-      ...data.scopes.nodes.map(layerOption),
+      ALL_LAYERS,
+      ...page.nodes.map(layerOption),
       chosen,
+      ...(page.pageInfo.hasNextPage ? [MORE_LAYERS] : []),
     ]);
     offer(layer, [...options], chosen[0]);
     for (const { name, link } of links)

@@ -9,7 +9,9 @@ export const clip = (text, most) => (text.length > most ? `${text.slice(0, most 
 export const moment = (time) =>
   new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 export const layerName = ({ agent, user, thread }) =>
-  [agent && `agent ${agent}`, user && `user ${user}`, thread && `thread ${thread}`].filter(Boolean).join(" · ");
+  [agent && `agent ${agent}`, user && `user ${user}`, thread && `thread ${thread}`]
+    .filter(Boolean)
+    .join(" · ");
 
 export const AXES = {
   truth: ["SUPPORTED", "UNVERIFIED", "CONTESTED", "RETRACTED", "SUPERSEDED", "CONTRADICTED", "UNSUPPORTED"],
@@ -21,12 +23,18 @@ export const AXES = {
 const TONES = {
   good: ["SUPPORTED", "ALLOW", "ALLOWED", "APPROVED", "SUCCESS", "SOUND", "VALID", "SUPPORTS"],
   weak: ["UNVERIFIED", "STARTED"],
-  warn: ["CONTESTED", "STALE", "SUSPICIOUS", "DISPUTED", "HOLD", "HELD", "OPEN", "PARTIAL", "IRREVERSIBLE"],
+  warn: [
+    ...["CONTESTED", "STALE", "SUSPICIOUS", "DISPUTED", "MAY_BE_OUTDATED"],
+    ...["HOLD", "HELD", "OPEN", "PENDING", "PARTIAL", "IRREVERSIBLE"],
+  ],
   bad: [
     ...["RETRACTED", "CONTRADICTED", "CONTRADICTS", "QUARANTINED", "MALICIOUS"],
-    ...["DENY", "DENIED", "REJECTED", "FAILURE", "UNDERMINED"],
+    ...["DENY", "DENIED", "REJECTED", "FAILURE", "FAILED", "UNDERMINED"],
   ],
-  off: ["UNSUPPORTED", "SUPERSEDED", "EXPIRED", "WITHDRAWN", "INVALID", "ERASED", "NOT_COUNTED", "MOVED_ON"],
+  off: [
+    ...["UNSUPPORTED", "SUPERSEDED", "EXPIRED", "WITHDRAWN", "INVALID", "ERASED"],
+    ...["NOT_COUNTED", "MOVED_ON", "ACKNOWLEDGED"],
+  ],
 };
 export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].includes(word)) ?? "plain";
 
@@ -34,12 +42,23 @@ export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].incl
 export const groundTone = (word, quality) =>
   tone(word) === "good" && ["MODEL_INFERENCE", "EXTERNAL_DOCUMENT"].includes(quality) ? "weak" : tone(word);
 
+export const CONFLICT_TITLES = {
+  RECORDED: "These can't all be true",
+  RIVAL_VALUES: "Rival values",
+  SPLIT_VOTE: "Sources disagree",
+  SUSPECTED: "These seem to contradict each other",
+  OUTDATED: "The later may replace the earlier",
+};
+
 export const kindName = (kind) => (kind === "CLAIM" ? "belief" : plain(kind));
 
 // One word for how each kind of record stands.
 export const standings = {
   belief: ({ truth }) => truth,
-  decision: ({ undermined, movedOn }) => (undermined ? (movedOn ? "MOVED_ON" : "UNDERMINED") : "SOUND"),
+  decision({ undermined, movedOn, acknowledged }) {
+    if (!undermined) return "SOUND";
+    return acknowledged ? "ACKNOWLEDGED" : movedOn ? "MOVED_ON" : "UNDERMINED";
+  },
   action({ status, verdict, result }) {
     if (status === "PROPOSED" || (status === "APPROVED" && verdict !== "ALLOW")) {
       return { ALLOW: "ALLOWED", HOLD: "HELD", DENY: "DENIED" }[verdict];
@@ -64,6 +83,7 @@ export function marks(belief) {
   return [
     ...axes.map((axis) => belief[axis]),
     belief.disputed && "DISPUTED",
+    belief.outdated && "MAY_BE_OUTDATED",
     belief.closed && "CLOSED",
   ].filter(Boolean);
 }

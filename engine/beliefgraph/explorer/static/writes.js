@@ -1,6 +1,6 @@
 // Every write that a person can make here. One that moves beliefs is first shown as a dry run.
 
-import { request } from "./api.js";
+import { idempotencyKey, Refusal, write as send } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import {
@@ -18,49 +18,79 @@ import { refresh } from "./route.js";
 import { ACTION, DECISION } from "./selections.js";
 import { count, number } from "./words.js";
 
+const [FIRST_ROWS, MOST_ROWS] = [100, 1000];
 const CHANGES = "totalCount nodes { before after belief { id text } }";
-const DELTA = `preview
-  fell: changes(fell: true, first: 200) { ${CHANGES} }
-  moved: changes(fell: false, first: 200) { ${CHANGES} }
-  undermined { totalCount nodes { ${DECISION} } }
-  actionsTaken { totalCount nodes { ${ACTION} } }
-  actionsDenied { totalCount nodes { ${ACTION} } }
-  actionsArmed { totalCount nodes { ${ACTION} } }`;
+const ACTIONS = ["actionsTaken", "actionsDenied", "actionsHeld", "actionsArmed"];
+const effectsUpTo = (first) => `preview warnings
+  fell: changes(fell: true, first: ${first}) { ${CHANGES} }
+  moved: changes(fell: false, first: ${first}) { ${CHANGES} }
+  undermined(first: ${first}) { totalCount nodes { ${DECISION} } }
+  echoes(first: ${first}) { totalCount nodes { id label } }
+  ${ACTIONS.map((name) => `${name}(first: ${first}) { totalCount nodes { ${ACTION} } }`)}`;
 const TYPES = {
   scope: "Scope!",
   id: "ID!",
+  ids: "[ID!]!",
   loser: "ID!",
   namespace: "String!",
   source: "String!",
+  user: "String!",
+  subject: "String!",
+  observation: "ObservationInput!",
   laterWins: "Boolean!",
   seenSeq: "Int",
+  reason: "String",
+  options: "WriteOptions",
 };
 // These answer with a conflict and a delta, and the rest with a delta.
 const ABOUT_A_CONFLICT = ["resolveConflict", "confirmConflict", "dismissConflict"];
 
-async function mutate(field, given, selection, reason, options) {
+async function mutate(field, given, selection, once) {
   const names = Object.keys(given);
   const declared = names.map((name) => `$${name}: ${TYPES[name]}`);
   const passed = names.map((name) => `${name}: $${name}`);
-  const query = `mutation(${declared}, $reason: String, $options: WriteOptions) {
-    ${field}(${passed}, reason: $reason, options: $options) { ${selection} }
-  }`;
-  return (await request(query, { ...given, reason: reason || null, options }))[field];
+  const nested = ABOUT_A_CONFLICT.includes(field);
+  const query = `mutation(${declared}) { ${field}(${passed}) { ${nested ? `delta { ${selection} }` : selection} } }`;
+  const result = (await send(query, given, once))[field];
+  return nested ? result.delta : result;
 }
 
-async function delta({ field, given }, reason, options) {
-  if (!ABOUT_A_CONFLICT.includes(field)) return mutate(field, given, DELTA, reason, options);
-  return (await mutate(field, given, `delta { ${DELTA} }`, reason, options)).delta;
+/** The reason for a write, and the making of it. Confirming again after no reply repeats the same request. */
+function confirmation({ field, given, reasoned = true }) {
+  let once = idempotencyKey();
+  const placeholder = "Reason, for the record (optional)";
+  const reason = h("input", { type: "text", "aria-label": "Reason", placeholder, hidden: !reasoned });
+  async function commit(selection, options) {
+    try {
+      return await mutate(
+        field,
+        { ...given, options, ...(reason.value && { reason: reason.value }) },
+        selection,
+        once,
+      );
+    } catch (error) {
+      reason.readOnly = error.code === "UNAVAILABLE";
+      if (reason.readOnly) {
+        const message = "It may have been written. Confirm again to find out: it is never written twice.";
+        throw new Refusal(message, "NO_REPLY");
+      }
+      once = idempotencyKey();
+      throw error;
+    }
+  }
+  return { reason, commit };
 }
 
 const changeRow = ({ before, after, belief }) =>
   h(
     "li.row",
-    h("span.shift", badge(before), h("span.arrow", "→"), badge(after)),
+    h("span.shift", badge(before ?? "NEW"), h("span.arrow", "→"), badge(after)),
     h("div.body", link(belief.id, belief.text)),
   );
 
-function effects({ fell, moved, undermined, actionsTaken, actionsDenied, actionsArmed }) {
+function effects(delta, grow) {
+  const { fell, moved, undermined, actionsTaken } = delta;
+  const list = (title, page, draw) => listed(title, { ...page, grow }, draw);
   const figure = ({ totalCount }, one, many) =>
     h(
       `div.figure${totalCount ? ".hit" : ""}`,
@@ -75,28 +105,29 @@ function effects({ fell, moved, undermined, actionsTaken, actionsDenied, actions
       figure(undermined, "decision undermined", "decisions undermined"),
       figure(actionsTaken, "action already taken", "actions already taken"),
     ),
-    listed("Actions already taken on them", actionsTaken, actionRow),
-    listed("Waiting actions that would be denied", actionsDenied, actionRow),
-    listed("Waiting actions that could then start", actionsArmed, actionRow),
-    listed("Decisions that would be undermined", undermined, decisionRow),
-    listed("Beliefs that would fall", fell, changeRow),
-    listed(`${fell.totalCount ? "Other beliefs" : "Beliefs"} that would change`, moved, changeRow),
+    delta.warnings.map((warning) => h("p.callout", h("bdi", warning))),
+    list("Actions already taken on them", actionsTaken, actionRow),
+    list("Waiting actions that would be denied", delta.actionsDenied, actionRow),
+    list("Waiting actions that would be held", delta.actionsHeld, actionRow),
+    list("Waiting actions that could then start", delta.actionsArmed, actionRow),
+    list("Decisions that would be undermined", undermined, decisionRow),
+    list("Beliefs that would fall", fell, changeRow),
+    list(`${fell.totalCount ? "Other beliefs" : "Beliefs"} that would change`, moved, changeRow),
+    list("These stay, and may echo it", delta.echoes, ({ id, label }) => h("li.row", link(id, label))),
     fell.totalCount + moved.totalCount === 0 && empty("No belief would change its truth"),
   ];
 }
 
-const reasonInput = () =>
-  h("input", { type: "text", "aria-label": "Reason", placeholder: "Reason, for the record (optional)" });
-
 /**
  * Shows what `write`, a `{ field, given, label, role }`, would do, and makes it once confirmed. The write is
- * tied to what the preview showed, so nobody confirms effects that they haven't seen.
+ * tied to what the preview showed, so nobody confirms effects that they haven't seen. `write.remark(delta)` may
+ * warn of something in it.
  */
 export function proposal(place, write, onDone, onCancel) {
   let expectedPreview;
   const problem = h("div");
   const outcome = h("div.stack", h("p.note", "Working out what would change…"));
-  const reason = reasonInput();
+  const { reason, commit } = confirmation(write);
   const button = writeButton(place, write.label, confirm, { role: write.role, look: ".danger" });
   const permitted = !button.disabled;
   const element = h(
@@ -106,12 +137,21 @@ export function proposal(place, write, onDone, onCancel) {
     h("div.confirm", reason, h("button", { onclick: onCancel }, "Cancel"), button),
   );
 
-  async function preview() {
+  async function preview(rows = FIRST_ROWS) {
     button.disabled = true;
     try {
-      const result = await delta(write, null, { dryRun: true });
-      expectedPreview = result.preview;
-      fill(outcome, effects(result));
+      const delta = await mutate(
+        write.field,
+        { ...write.given, options: { dryRun: true } },
+        effectsUpTo(rows),
+      );
+      const remark = write.remark?.(delta);
+      expectedPreview = delta.preview;
+      fill(
+        outcome,
+        remark && h("p.callout", remark),
+        effects(delta, rows < MOST_ROWS && (() => preview(MOST_ROWS))),
+      );
       button.disabled = !permitted;
     } catch (error) {
       fill(outcome, failure(error));
@@ -121,13 +161,16 @@ export function proposal(place, write, onDone, onCancel) {
   async function confirm() {
     button.disabled = true;
     try {
-      const { fell, moved } = await delta(write, reason.value, { expectedPreview });
-      announce(`Done. ${count(fell.totalCount + moved.totalCount, "belief")} changed.`);
+      const { changes } = await commit("changes(first: 0) { totalCount }", { expectedPreview });
+      announce(`Done. ${count(changes.totalCount, "belief")} changed.`);
       onDone();
     } catch (error) {
       const message = "Nothing was written. Here is what would happen now: check it, and confirm again.";
-      fill(problem, failure(error.code === "CONFLICT" ? { code: "The graph has changed", message } : error));
-      await preview();
+      const outrun = error.code === "CONFLICT";
+      fill(problem, failure(outrun ? { code: "The preview has changed", message } : error));
+      problem.scrollIntoView({ block: "nearest" });
+      if (outrun) await preview();
+      else button.disabled = false;
     }
   }
 
@@ -141,30 +184,35 @@ export function propose(place, title, about, write) {
   const dialog = openDialog(title, h("p.about", about), proposal(place, write, done, close));
 }
 
-/** Asks before a write that moves no belief, such as an approval. */
-export function review(title, about, { field, given, label, done }) {
+/**
+ * Asks before a write that moves no belief, such as an approval. `told` words its result, and `outrun` says how
+ * things stand if they changed since the reader saw them.
+ */
+export function review(title, about, write) {
   const problem = h("div");
-  const reason = reasonInput();
-  const button = h("button.primary", label);
+  const { reason, commit } = confirmation(write);
+  const button = h("button.primary", write.label);
   async function onsubmit(event) {
     event.preventDefault();
     button.disabled = true;
     try {
-      await mutate(field, given, "id", reason.value);
-      announce(done);
+      announce(write.told(await commit(write.selection ?? "id")));
       dialog.close();
-      refresh();
     } catch (error) {
-      fill(problem, failure(error));
-      button.disabled = false;
+      const outrun = error.code === "CONFLICT" && (await write.outrun?.().catch(() => null));
+      fill(problem, outrun || failure(error));
+      problem.scrollIntoView({ block: "nearest" });
+      button.disabled = Boolean(outrun);
+      cancel.focus();
     }
+    refresh();
   }
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const dialog = openDialog(
     title,
-    h("p.about", about),
+    h("div.about", about),
     problem,
     h("form.confirm", { onsubmit }, reason, cancel, button),
   );
-  reason.focus();
+  (reason.hidden ? button : reason).focus({ preventScroll: true });
 }

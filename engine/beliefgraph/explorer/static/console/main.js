@@ -1,11 +1,13 @@
 // A GraphQL console: an editor, the reply, and the schema's documentation.
 
-import { post, subscribe } from "../api.js";
+import { idempotencyKey, post, subscribe } from "../api.js";
 import { fill, h } from "../dom.js";
 import { account, brand } from "../frame.js";
+import { currentKey } from "../key.js";
 import { href } from "../route.js";
 import { signIn } from "../signin.js";
 import { documentation } from "./documentation.js";
+import { draft } from "./draft.js";
 
 const EXAMPLE = `# Ctrl+Enter runs this. Pick a field in the schema to start from it.
 query {
@@ -55,6 +57,7 @@ function listen(payload) {
 }
 
 async function run() {
+  if (running) return;
   if (stop) return end("Stopped.");
   const payload = { query: editor.value, operationName: operation.value.trim() || null };
   try {
@@ -66,26 +69,31 @@ async function run() {
   if (subscribes(payload.query, payload.operationName)) return listen(payload);
   fill(status, "Running…");
   const started = performance.now();
+  // Until a reply comes, running the same thing again is asking what became of it.
+  const sent = JSON.stringify(payload);
+  if (unanswered?.sent !== sent) unanswered = { sent, once: idempotencyKey() };
+  running = true;
   try {
-    const reply = await post("graphql", payload);
+    const reply = await post("graphql", payload, currentKey(), unanswered.once);
+    if (!reply.errors?.some(({ extensions }) => extensions?.code === "UNAVAILABLE")) unanswered = null;
     fill(output, printed(reply));
     fill(status, `${reply.errors ? "Refused" : "Done"} in ${Math.round(performance.now() - started)} ms`);
-  } catch (error) {
-    fill(status, error.message);
+  } catch {
+    fill(status, "No reply came. Run it again to see the result: no commit is made twice.");
   }
+  running = false;
 }
 
 function start(example) {
-  editor.value = example.query;
-  variables.value = Object.keys(example.variables).length ? JSON.stringify(example.variables, null, 2) : "";
-  operation.value = "";
+  const given = Object.keys(example.variables).length ? JSON.stringify(example.variables, null, 2) : "";
+  typed.replace([example.query, given, ""]);
   editor.setSelectionRange(0, 0);
   editor.focus();
   editor.scrollTop = 0;
 }
 
 const me = await signIn();
-let stop;
+let stop, running, unanswered;
 const field = { spellcheck: "false", autocapitalize: "off" };
 const editor = h("textarea.editor", { ...field, "aria-label": "Operation" }, EXAMPLE);
 const variables = h("textarea.variables", { ...field, "aria-label": "Variables", placeholder: "{}" });
@@ -94,9 +102,11 @@ const operation = h("input", {
   "aria-label": "Operation name",
   placeholder: "Name, if there are several",
 });
-const button = h("button.primary", { onclick: run }, "Run");
+const typed = draft([editor, variables, operation]);
+// The second click of a double click may come after a quick reply.
+const button = h("button.primary", { onclick: ({ detail }) => detail < 2 && run() }, "Run");
 const status = h("span.muted", { role: "status" });
-const output = h("pre.output", { tabindex: 0, "aria-label": "Reply" });
+const output = h("pre.output", { tabindex: 0, role: "region", "aria-label": "Reply" });
 
 fill(
   document.body,
@@ -105,7 +115,7 @@ fill(
     brand(),
     h(
       "nav",
-      h("a", { href: `./${href("beliefs")}` }, "Explorer"),
+      h("a", { href: `./${href("inbox")}` }, "Explorer"),
       h("a", { href: href("schema"), "aria-current": "page" }, "GraphQL console"),
     ),
     account(me),
@@ -116,7 +126,7 @@ fill(
       "section.card",
       h("header", h("h2", "Operation"), operation, button),
       editor,
-      h("header", h("h2", "Variables")),
+      h("header", h("h2", "Variables"), typed.back),
       variables,
     ),
     h("section.card", h("header", h("h2", "Reply"), status), output),
@@ -124,5 +134,5 @@ fill(
   ),
 );
 addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+  if (event.key === "Enter" && !event.repeat && (event.ctrlKey || event.metaKey)) run();
 });

@@ -16,7 +16,7 @@ export function connect({ nodes, edges }, forward) {
   // A warrant that only cites evidence adds nothing to that evidence's own edge.
   const citing = starts("CITES");
   const extracted = starts("EXTRACTED_FROM");
-  const kept = nodes.filter((node) => node === root || !citing.has(node.id));
+  const kept = nodes.filter((node) => node === root || node.warrant?.method || !citing.has(node.id));
   const graph = new Map(kept.map((node) => [node.id, { ...node, links: [] }]));
   const members = new Map();
 

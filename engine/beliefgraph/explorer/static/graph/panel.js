@@ -30,7 +30,7 @@ function trace(node, routes) {
 }
 
 export function graphPanel(...controls) {
-  let graph, layout, selected, direction, drawn;
+  let graph, layout, selected, direction, drawn, controlsOf;
   // Until the reader moves the drawing, it is fitted again whenever it changes.
   let moved = false;
   const opened = new Map();
@@ -199,10 +199,11 @@ export function graphPanel(...controls) {
       "div.inspector",
       h("span.muted", kindName(node.kind)),
       badge(standing(node)),
-      h("span.said", stored(node.label)),
+      h("span.said", stored(node.warrant?.method ?? node.label)),
       quality && h("span.muted", plain(quality)),
       node.evidence && sourceLink(node.evidence.source),
       folded(node) > 0 && h("button", { onclick: () => expand(node) }, "Expand"),
+      controlsOf(node),
       h("a.button", { href: address(node) }, "Open"),
     );
   }
@@ -275,7 +276,8 @@ export function graphPanel(...controls) {
   }
 
   /** `forward` draws what rests on the first node, and not what it rests on. */
-  function show(subgraph, forward) {
+  function show(subgraph, forward, controls) {
+    controlsOf = controls;
     if (forward !== direction) {
       [direction, moved, selected] = [forward, false, null];
       opened.clear();

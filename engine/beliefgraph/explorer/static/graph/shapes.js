@@ -9,7 +9,7 @@ const LINE = 15;
 const INSET = 13;
 const JUNCTION = 18;
 const WIDTHS = { CLAIM: 184, DECISION: 172, ACTION: 164 };
-const [NARROWEST, USUAL_WIDTH] = [96, 148];
+const [NARROWEST, USUAL_WIDTH] = [96, 158];
 const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: FONT });
 
 const rounded = (w, h, r) =>
@@ -77,7 +77,8 @@ export function drawNode({ node, x, y, width, height }, folded) {
   const word = standing(node);
   const mark = node.belief && marks(node.belief)[0];
   const caption = [!mark && kindName(node.kind), word, mark].filter(Boolean).map(plain).join(" · ");
-  const name = `${caption}: ${node.label}`;
+  const method = node.warrant?.method;
+  const name = `${caption}: ${method ?? node.label}`;
   const sign = node.kind === "CONFLICT" ? "!" : word === "VALID" ? "✓" : "×";
   return svg(
     `g.node.${groundTone(word, (node.evidence ?? node.warrant)?.quality)}`,
@@ -91,7 +92,10 @@ export function drawNode({ node, x, y, width, height }, folded) {
     svg("title", name),
     svg("path.outline", { d: outline(node.kind)(width, height, 10) }),
     isJunction(node)
-      ? svg("text.sign", { x: width / 2, y: height / 2 }, sign)
+      ? [
+          svg("text.sign", { x: width / 2, y: height / 2 }, sign),
+          method && svg("text.method", { x: width / 2, y: height + 10 }, method.split(":")[0]),
+        ]
       : [
           svg("text.caption", { x: INSET, y: 16 }, caption),
           node.lines.map((line, at) => svg("text", { x: INSET, y: 32 + at * LINE }, line)),

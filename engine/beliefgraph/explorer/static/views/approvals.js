@@ -1,36 +1,76 @@
 // Actions that the gate holds until a person approves or rejects them.
 
+import { request } from "../api.js";
 import { fill, h } from "../dom.js";
-import { Pages } from "../pages.js";
-import { badge, beliefRow, empty, heading, link, meta, stored, when, writeButton } from "../parts.js";
+import { paged } from "../pages.js";
+import {
+  badge,
+  beliefRow,
+  empty,
+  facts,
+  failure,
+  heading,
+  link,
+  meta,
+  rest,
+  when,
+  writeButton,
+} from "../parts.js";
 import { ACTION, BELIEF, DECISION, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
-import { capital, layerName, plain } from "../words.js";
+import { capital, layerName, plain, standings } from "../words.js";
 import { review } from "../writes.js";
 import { DISPUTES, disputeCards } from "./disputes.js";
 
+export const REVIEWED = `${ACTION} ${LAYER} recordedAt actor blastRadius deadline reasons arguments seenSeq
+  disputes { text }`;
+const VERDICT = "status verdict result reasons";
+const NOW = `query($scope: Scope!, $id: ID!) { action(scope: $scope, id: $id) { ${VERDICT} } }`;
 const LIST = `query(${PLACE}, ${PAGING}) {
   page: pendingApprovals(${HERE}, ${PAGED}) {
     ${PAGE}
     nodes {
-      ${ACTION} ${LAYER} recordedAt actor blastRadius deadline reasons arguments seenSeq ${DISPUTES}
+      ${REVIEWED} ${DISPUTES}
       preconditions { ${BELIEF} }
       decision { ${DECISION} reliesOn { ${BELIEF} } }
     }
   }
 }`;
 
-export function reviewButtons(place, { id, scope, intent, verdict, seenSeq }) {
-  const button = (label, field, done, look, more) =>
-    writeButton(
-      place,
-      label,
-      () =>
-        review(`${label} this action?`, stored(intent), { field, given: { scope, id, ...more }, label, done }),
-      { look, role: "APPROVER" },
-    );
+export const asker = (place, { scope, actor }) =>
+  [layerName(scope), `key “${place.keyName(actor)}”`].filter(Boolean).join(" · ");
+
+const inFull = (place, action) =>
+  facts({
+    Action: h("bdi.intent", action.intent),
+    "Asked by": asker(place, action),
+    Tool: action.tool && h("code", action.tool),
+    Arguments: argumentsOf(action),
+    Risk: [plain(action.reversibility), action.blastRadius && `, with a ${plain(action.blastRadius)} reach`],
+    Due: action.deadline && when(action.deadline),
+    "The gate says": gateReasons(action),
+    Disputes:
+      action.disputes.length > 0 && action.disputes.map(({ text }) => h("p", h("bdi", capital(text)))),
+  });
+
+const verdictOf = (action) =>
+  `The action is ${plain(standings.action(action))}. ${action.reasons.map(capital).join(" ")}`;
+
+export function reviewButtons(place, action) {
+  const { id, scope, verdict, seenSeq } = action;
+  async function outrun() {
+    const { action: now } = await request(NOW, { scope, id });
+    const advice = now.verdict === "HOLD" ? " Close this, and review it as it stands now." : "";
+    return failure({ code: "Nothing was written", message: verdictOf(now) + advice });
+  }
+  function button(label, field, told, look, more) {
+    const write = { field, given: { scope, id, ...more }, label, selection: VERDICT, told, outrun };
+    const ask = () => review(`${label} this action?`, inFull(place, action), write);
+    return writeButton(place, label, ask, { look, role: "APPROVER" });
+  }
+  const approved = (now) => (now.verdict === "ALLOW" ? "Approved. It may start." : verdictOf(now));
   return [
-    button("Reject", "rejectAction", "Rejected."),
-    verdict === "HOLD" && button("Approve", "approveAction", "Approved.", ".primary", { seenSeq }),
+    button("Reject", "rejectAction", () => "Rejected."),
+    verdict === "HOLD" && button("Approve", "approveAction", approved, ".primary", { seenSeq }),
   ];
 }
 
@@ -50,6 +90,7 @@ function card(place, action) {
   );
   return h(
     "article.card",
+    { "data-id": action.id },
     h(
       "header.card-head",
       h(
@@ -59,10 +100,9 @@ function card(place, action) {
           action.tool && h("code", action.tool),
           argumentsOf(action),
           action.blastRadius && `blast radius: ${plain(action.blastRadius)}`,
-          `proposed by ${action.actor}`,
+          `asked by ${asker(place, action)}`,
           when(action.recordedAt),
           action.deadline && h("span", "due ", when(action.deadline)),
-          layerName(action.scope),
         ),
       ),
       h("div.controls", reviewButtons(place, action)),
@@ -91,14 +131,16 @@ function card(place, action) {
 }
 
 export function approvals() {
-  const pages = new Pages(20);
   const element = h("div.stack");
 
   async function load(place) {
-    const { page } = await pages.read(place, LIST);
+    const page = await paged(place, LIST, {}, 20);
     fill(
       element,
-      heading("Pending approvals", "An approval covers the grounds shown, and never overrides a denial."),
+      heading(
+        "Pending approvals",
+        "From every layer. An approval covers the grounds shown, and never overrides a denial.",
+      ),
       page.nodes.map((action) => card(place, action)),
       !page.totalCount &&
         h(
@@ -108,7 +150,7 @@ export function approvals() {
             "An action waits here when it can't be undone, or rests on something unverified, stale, disputed or suspicious.",
           ),
         ),
-      pages.more(page),
+      rest(page),
     );
   }
 

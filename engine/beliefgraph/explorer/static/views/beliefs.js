@@ -1,18 +1,19 @@
 // Beliefs, searched and filtered, beside the slice that a planner gets.
 
-import { debounced, fill, h, reflect } from "../dom.js";
-import { Pages } from "../pages.js";
-import { badge, empty, link, meta, meter } from "../parts.js";
+import { fill, h, reflect } from "../dom.js";
+import { paged } from "../pages.js";
+import { badge, empty, link, meta, meter, rest, said, searchBox } from "../parts.js";
 import { adjust, changed } from "../route.js";
 import { BELIEF, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { AXES, capital, count, layerName, marks, number, percent, plain } from "../words.js";
 import { LEFT_OUT, slicePanel } from "./slice.js";
 
-const LIST = `query(${PLACE}, ${PAGING}, $filter: BeliefFilter, $newestFirst: Boolean!) {
-  page: beliefs(${HERE}, ${PAGED}, filter: $filter, newestFirst: $newestFirst) {
+const listing = (order) => `query(${PLACE}, ${PAGING}, $filter: BeliefFilter) {
+  page: beliefs(${HERE}, ${PAGED}, filter: $filter, ${order}) {
     ${PAGE} nodes { ${BELIEF} ${LAYER} type name confidence evidenceCount }
   }
 }`;
+const [NEWEST, RANKED] = [listing("newestFirst: true"), listing("")];
 
 function beliefLine(belief, omission) {
   const sureness = `Confidence ${percent(belief.confidence)}, with evidence from ${count(belief.evidenceCount, "independent group")}`;
@@ -25,6 +26,7 @@ function beliefLine(belief, omission) {
       marks(belief).map(badge),
       meta(
         h("code", belief.name ?? belief.id),
+        said(belief),
         belief.type !== "claim" && belief.type,
         layerName(belief.scope),
       ),
@@ -40,14 +42,8 @@ function beliefLine(belief, omission) {
 }
 
 export function beliefs() {
-  const pages = new Pages();
   const slice = slicePanel();
-  const search = h("input", {
-    type: "search",
-    placeholder: "Search beliefs",
-    "aria-label": "Search beliefs",
-    oninput: debounced(250, () => adjust({ q: search.value })),
-  });
+  const search = searchBox("Search beliefs");
   const filters = Object.entries(AXES).map(([name, values]) =>
     h(
       "select",
@@ -79,21 +75,37 @@ export function beliefs() {
 
   async function load(place) {
     const { params } = place;
-    const filter = params.q?.trim() ? { text: params.q } : {};
+    const text = params.q?.trim();
+    const filter = {};
     reflect(search, params.q);
     for (const select of filters) {
       select.value = params[select.name] ?? "";
       select.classList.toggle("set", Boolean(select.value));
       if (select.value) filter[select.name] = [select.value];
     }
-    const { page } = await pages.read(place, LIST, { filter, newestFirst: !filter.text });
-    const omissions = await slice.load(place, page.nodes);
-    const rows = page.nodes.map((belief) => beliefLine(belief, omissions.get(belief.id)));
-    fill(total, number(page.totalCount));
+    // A search by words and meaning misses ids and parts of words, so literal matches come first.
+    const [page, ranked] = await Promise.all([
+      paged(place, NEWEST, { filter: { ...filter, containing: text } }),
+      text && paged(place, RANKED, { filter: { ...filter, text } }),
+    ]);
+    const listed = new Set(page.nodes.map(({ id }) => id));
+    const near = ranked ? ranked.nodes.filter(({ id }) => !listed.has(id)) : [];
+    const omissions = await slice.load(place, [...page.nodes, ...near]);
+    const rows = (beliefs) =>
+      h(
+        "ul.rows",
+        beliefs.map((belief) => beliefLine(belief, omissions.get(belief.id))),
+      );
+    fill(
+      total,
+      text ? page.totalCount > 0 && `${number(page.totalCount)} with this text` : number(page.totalCount),
+    );
     fill(
       list,
-      rows.length ? h("ul.rows", rows) : nothing(Object.keys(filter).length, place.past),
-      pages.more(page),
+      rows(page.nodes),
+      rest(page),
+      near.length > 0 && h("section", h("h2", "Related in words or meaning"), rows(near), rest(ranked)),
+      !listed.size && !near.length && nothing(text || Object.keys(filter).length, place.past),
     );
   }
 

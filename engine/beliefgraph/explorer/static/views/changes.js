@@ -1,24 +1,26 @@
 // The difference between two moments: an earlier commit, and the one that the time slider is at.
 
 import { debounced, fill, h, reflect } from "../dom.js";
-import { Pages } from "../pages.js";
-import { badge, empty, heading, link, meta, section, when } from "../parts.js";
+import { paged } from "../pages.js";
+import { badge, empty, heading, link, meta, rest, section, when } from "../parts.js";
 import { adjust, replace } from "../route.js";
-import { NODE, PAGE, PAGED, PAGING } from "../selections.js";
-import { kindName, number, standing } from "../words.js";
+import { HERE, NODE, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
+import { CONFLICT_TITLES, kindName, number, standing } from "../words.js";
 
-const LIST = `query($scope: Scope!, $layers: [LayerChoice!], $namespace: String!, ${PAGING}, $from: Int!, $to: Int!) {
-  commitTimes(namespace: $namespace, seqs: [$from, $to]) { seq recordedAt }
+const LIST = `query($scope: Scope!, $layers: [LayerChoice!], ${PAGING}, $from: Int!, $to: Int!) {
   page: differences(scope: $scope, layers: $layers, ${PAGED}, fromSeq: $from, toSeq: $to) {
     ${PAGE} nodes { fields before { ...node } after { ...node } }
   }
 } fragment node on GraphNode { ${NODE} }`;
-const USUAL_SPAN = 10;
+const TIMES = `query($namespace: String!, $seqs: [Int!]!) {
+  commitTimes(namespace: $namespace, seqs: $seqs) { seq recordedAt }
+}`;
+const LATEST = `query(${PLACE}) { revisions(${HERE}, first: 500, newestFirst: true) { nodes { seq before after } } }`;
 // The standing doesn't show these.
-const BESIDE_STANDING = ["freshness", "security", "retrieval", "disputed", "closed", "acknowledged"];
+const BESIDE_STANDING = ["freshness", "security", "retrieval", "disputed", "closed"];
 
 function otherChange(field, before, after) {
-  const [was, now] = [before, after].map((node) => (node.belief ?? node.decision)[field]);
+  const [was, now] = [before, after].map((node) => node.belief[field]);
   if (typeof now === "boolean") return `${now ? "now" : "no longer"} ${field}`;
   return h("span.shift", badge(was), h("span.arrow", "→"), badge(now));
 }
@@ -31,15 +33,21 @@ function differenceRow({ fields, before, after }) {
     h("span.shift", before && was !== now && [badge(was), h("span.arrow", "→")], badge(now)),
     h(
       "div.body",
-      link(after.id, after.label),
+      link(after.id, CONFLICT_TITLES[after.conflict?.kind] ?? after.label),
       others.length > 0 && meta(others.map((field) => otherChange(field, before, after))),
     ),
     h("span.fate", kindName(after.kind)),
   );
 }
 
+/** Just before a belief last changed. From any earlier, that change could hide among what was new. */
+async function usualStart(place) {
+  const { nodes } = (await place.ask(LATEST)).revisions;
+  const change = nodes.find(({ before, after }) => before && before !== after) ?? nodes[0];
+  return change ? change.seq - 1 : 0;
+}
+
 export function changes() {
-  const pages = new Pages(100);
   const commitInput = (label, param) => {
     const input = h("input", {
       type: "number",
@@ -58,14 +66,15 @@ export function changes() {
   const element = h("div.stack", head, h("div.card.filters", start.element, end.element), list);
 
   async function load(place) {
-    const given = /^\d+$/.test(place.params.from ?? "")
-      ? Number(place.params.from)
-      : Math.max(place.seq - USUAL_SPAN, 0);
+    const given = /^\d+$/.test(place.params.from ?? "") ? Number(place.params.from) : await usualStart(place);
     // Kept in the address, so that it stays put when the slider moves.
     replace({ from: given });
     const chosen = [Math.min(given, place.head), place.seq];
     const [from, to] = chosen.toSorted((a, b) => a - b);
-    const { page, commitTimes } = await pages.read(place, LIST, { from, to });
+    const [page, { commitTimes }] = await Promise.all([
+      paged(place, LIST, { from, to }, 100),
+      place.ask(TIMES, { seqs: chosen }),
+    ]);
     [start, end].forEach(({ input, time }, at) => {
       input.max = place.head;
       reflect(input, chosen[at]);
@@ -88,7 +97,7 @@ export function changes() {
           "div.card",
           empty("No difference", "Everything stands the same at both commits. Try an earlier first one."),
         ),
-      pages.more(page),
+      rest(page),
     );
   }
 

@@ -1,7 +1,7 @@
 // Conflicts with their sides next to each other, to resolve or dismiss.
 
 import { fill, h } from "../dom.js";
-import { Pages } from "../pages.js";
+import { paged } from "../pages.js";
 import {
   badge,
   bothSides,
@@ -18,29 +18,24 @@ import {
 } from "../parts.js";
 import { changed, recordHref } from "../route.js";
 import { BELIEF, EVIDENCE, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
-import { count, layerName, marks, percent, standings } from "../words.js";
+import { CONFLICT_TITLES, count, layerName, marks, percent, standings } from "../words.js";
 import { propose } from "../writes.js";
 import { dismissal, ruleAgainst } from "./disputes.js";
 
 export const CONFLICT = `id kind open withdrawn weak description recordedAt ${LAYER} suggestedLoser { id }
   sides { belief { id truth holds } evidence { quality } }
-  rulings { by reason loser }
+  rulings { by at reason loser }
   beliefs {
     ${BELIEF} ${LAYER} confidence
     evidence(first: 50) { totalCount nodes { ${EVIDENCE} } }
     premises(first: 3) { totalCount nodes { id text } }
     dependants(first: 0) { totalCount }
   }`;
-const LIST = `query(${PLACE}, ${PAGING}, $open: Boolean) {
-  page: conflicts(${HERE}, ${PAGED}, open: $open) { ${PAGE} nodes { ${CONFLICT} } }
+const listing = (which) => `query(${PLACE}, ${PAGING}) {
+  page: conflicts(${HERE}, ${PAGED}, ${which}) { ${PAGE} nodes { ${CONFLICT} } }
 }`;
+const [OPEN, DECIDED] = [listing("open: true"), listing("open: false, withdrawn: true, newestFirst: true")];
 const EVIDENCE_A_SIDE = 4;
-const TITLES = {
-  RECORDED: "These can't all be true",
-  RIVAL_VALUES: "Rival values",
-  SPLIT_VOTE: "Sources disagree",
-  SUSPECTED: "These seem to contradict each other",
-};
 
 function side(place, conflict, belief) {
   const suggested = conflict.beliefs.length > 1 && conflict.suggestedLoser?.id === belief.id;
@@ -48,6 +43,7 @@ function side(place, conflict, belief) {
   const evidence = { ...belief.evidence, nodes: belief.evidence.nodes.slice(0, EVIDENCE_A_SIDE) };
   return h(
     "div.side",
+    { "data-id": `${conflict.id} ${belief.id}` },
     h("div", badge(belief.truth), marks(belief).map(badge)),
     h("p.claim", link(belief.id, belief.text)),
     meta(
@@ -56,16 +52,16 @@ function side(place, conflict, belief) {
       layerName(belief.scope),
     ),
     conflict.kind !== "SPLIT_VOTE" &&
-      evidence.totalCount > 0 && [evidenceList(evidence.nodes), rest(evidence)],
+      evidence.totalCount > 0 && [evidenceList(evidence.nodes), rest(evidence, recordHref(belief.id))],
     premises.totalCount > 0 && [
       h("p.muted", "Follows from"),
       h(
         "ul.plain-list",
         premises.nodes.map(({ id, text }) => h("li", link(id, text))),
       ),
-      rest(premises),
+      rest(premises, recordHref(belief.id)),
     ],
-    !conflict.withdrawn &&
+    conflict.open &&
       belief.truth !== "RETRACTED" &&
       h(
         "div.verdict",
@@ -76,7 +72,7 @@ function side(place, conflict, belief) {
 }
 
 /** In a split vote the sides are pieces of evidence, and withdrawing one can settle it. */
-function vote(place, { evidence, scope }) {
+function vote(place, conflict, { id: claim, evidence, scope }) {
   const withdraw = ({ id, source }) =>
     propose(place, "Withdraw this evidence?", ["From ", stored(source)], {
       field: "withdraw",
@@ -85,16 +81,18 @@ function vote(place, { evidence, scope }) {
     });
   return bothSides(
     evidence,
-    (piece) => !piece.withdrawn && writeButton(place, "Withdraw…", () => withdraw(piece)),
+    (piece) => conflict.open && !piece.withdrawn && writeButton(place, "Withdraw…", () => withdraw(piece)),
+    recordHref(claim),
   );
 }
 
 export function conflictCard(place, conflict) {
   const { id, scope, kind } = conflict;
-  const button = (label, field, about, more) =>
-    writeButton(place, `${label}…`, () =>
-      propose(place, `${label}?`, about, { field, given: { scope, id, ...more }, label }),
-    );
+  const button = (label, field, about, more) => {
+    const role = field === "dismissConflict" ? "APPROVER" : "OWNER";
+    const write = { field, given: { scope, id, ...more }, label, role };
+    return writeButton(place, `${label}…`, () => propose(place, `${label}?`, about, write), { role });
+  };
   const ending = "The claims are then no longer held to contradict each other.";
   const dismiss = conflict.open && dismissal(place, conflict, conflict.sides);
   // A slot may have many old values, which are no part of the dispute.
@@ -104,6 +102,7 @@ export function conflictCard(place, conflict) {
     RECORDED: [dismiss, button("Withdraw", "withdraw", ending)],
     RIVAL_VALUES: dismiss,
     SPLIT_VOTE: dismiss,
+    OUTDATED: button("Dismiss", "dismissConflict", "The earlier claim is then no longer marked."),
     SUSPECTED: [
       button("Dismiss", "dismissConflict", ending),
       button("Confirm", "confirmConflict", "The claims then can't all hold."),
@@ -114,28 +113,34 @@ export function conflictCard(place, conflict) {
   };
   return h(
     "article.card",
+    { "data-id": id },
     h(
       "header.card-head",
       h(
         "div",
         h(
           "h2.subject",
-          h("a.record", { href: recordHref(id) }, TITLES[kind]),
+          h("a.record", { href: recordHref(id) }, CONFLICT_TITLES[kind]),
           badge(standings.conflict(conflict)),
         ),
         meta(
           conflict.description && stored(conflict.description),
           kind === "RECORDED" && conflict.weak && "recorded by an agent",
           when(conflict.recordedAt),
-          ...conflict.rulings.map(({ by, reason, loser }) =>
-            h("span", `${loser ? "resolved" : "dismissed"} by ${by}`, reason && [": ", stored(reason)]),
+        ),
+        conflict.rulings.map(({ by, at, reason, loser }) =>
+          h(
+            "p.ruling",
+            `${loser ? "Resolved" : "Dismissed"} by “${place.keyName(by)}”, `,
+            when(at),
+            reason && [": ", h("bdi", reason)],
           ),
         ),
       ),
       h("div.controls", !conflict.withdrawn && buttons[kind]),
     ),
     kind === "SPLIT_VOTE"
-      ? conflict.beliefs.map((belief) => [side(place, conflict, belief), vote(place, belief)])
+      ? conflict.beliefs.map((belief) => [side(place, conflict, belief), vote(place, conflict, belief)])
       : h(
           "div.sides",
           shown.map((belief) => side(place, conflict, belief)),
@@ -144,12 +149,11 @@ export function conflictCard(place, conflict) {
 }
 
 export function conflicts() {
-  const pages = new Pages(10);
   const element = h("div.stack");
 
   async function load(place) {
     const decided = place.params.show === "decided";
-    const { page } = await pages.read(place, LIST, { open: !decided });
+    const page = await paged(place, decided ? DECIDED : OPEN, {}, 10);
     const nothing = decided
       ? empty("No decided conflicts", "A conflict moves here once it is answered or ruled on.")
       : empty("No open conflicts", "Claims that contradict each other appear here until that is answered.");
@@ -157,7 +161,9 @@ export function conflicts() {
       element,
       heading(
         "Conflicts",
-        "The engine suggests a loser, and never retracts one by itself.",
+        decided
+          ? "Those that were answered, ruled on or withdrawn."
+          : "The engine suggests a loser, and never retracts one by itself.",
         segments([
           ["Open", changed({ show: null }), !decided],
           ["Decided", changed({ show: "decided" }), decided],
@@ -165,7 +171,7 @@ export function conflicts() {
       ),
       page.nodes.map((conflict) => conflictCard(place, conflict)),
       !page.totalCount && h("div.card", nothing),
-      pages.more(page),
+      rest(page),
     );
   }
 

@@ -1,16 +1,16 @@
 // What agents decided, and what they then did.
 
 import { fill, h } from "../dom.js";
-import { Pages } from "../pages.js";
-import { actionRow, badge, empty, heading, link, meta, rest, row, segments, stored, when } from "../parts.js";
-import { changed } from "../route.js";
+import { paged } from "../pages.js";
+import { actionRow, empty, heading, link, meta, rest, row, segments, stored, when } from "../parts.js";
+import { changed, recordHref } from "../route.js";
 import { ACTION, DECISION, HERE, LAYER, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { count, layerName, standings } from "../words.js";
 
 const LIST = `query(${PLACE}, ${PAGING}, $undermined: Boolean) {
   page: decisions(${HERE}, ${PAGED}, filter: { undermined: $undermined }, newestFirst: true) {
     ${PAGE}
-    nodes { ${DECISION} ${LAYER} recordedAt acknowledged reliesOn { id } actions(first: 10) { totalCount nodes { ${ACTION} } } }
+    nodes { ${DECISION} ${LAYER} recordedAt reliesOn { id } actions(first: 10) { totalCount nodes { ${ACTION} } } }
   }
 }`;
 
@@ -19,7 +19,6 @@ function decisionLine(decision) {
   const line = row(
     standings.decision(decision),
     link(decision.id, decision.choice),
-    decision.undermined && decision.acknowledged && badge("ACKNOWLEDGED"),
     meta(stored(decision.question)),
     meta(
       when(decision.recordedAt),
@@ -31,7 +30,7 @@ function decisionLine(decision) {
     h(
       "div.beside",
       actions.totalCount
-        ? [h("ul.rows", actions.nodes.map(actionRow)), rest(actions)]
+        ? [h("ul.rows", actions.nodes.map(actionRow)), rest(actions, recordHref(decision.id))]
         : h("span.muted", "No action"),
     ),
   );
@@ -47,12 +46,11 @@ const columns = () =>
   );
 
 export function decisions() {
-  const pages = new Pages();
   const element = h("div.stack");
 
   async function load(place) {
     const only = place.params.show === "undermined";
-    const { page } = await pages.read(place, LIST, { undermined: only || null });
+    const page = await paged(place, LIST, { undermined: only || null });
     const nothing = only
       ? empty("No decision is undermined", "Everything that decisions relied on still holds.")
       : empty(
@@ -74,7 +72,7 @@ export function decisions() {
       h(
         "section.card",
         page.totalCount ? h("ul.rows.decisions", columns(), page.nodes.map(decisionLine)) : nothing,
-        pages.more(page),
+        rest(page),
       ),
     );
   }

@@ -1,6 +1,7 @@
 // The pages of a decision and of an action: why it was taken, and what the agent saw then.
 
 import { h } from "../dom.js";
+import { paged } from "../pages.js";
 import {
   actionRow,
   badge,
@@ -15,34 +16,32 @@ import {
   writeButton,
 } from "../parts.js";
 import { changed } from "../route.js";
-import { ACTION, BELIEF, DECISION, HERE, LAYER, PLACE } from "../selections.js";
+import { ACTION, BELIEF, DECISION, HERE, LAYER, listOf, PLACE } from "../selections.js";
 import { layerName, plain, standings } from "../words.js";
 import { review } from "../writes.js";
-import { argumentsOf, gateReasons, reviewButtons } from "./approvals.js";
+import { argumentsOf, gateReasons, REVIEWED, reviewButtons } from "./approvals.js";
 import { DISPUTES, disputeCards } from "./disputes.js";
 import { reportButtons } from "./report.js";
 import { sliceText } from "./slice.js";
 import { explain } from "./why.js";
 
 const STAMP = `${LAYER} seq recordedAt actor`;
-const WHOLE_DECISION = `${DECISION} ${STAMP} rationale options acknowledged reliesOn { ${BELIEF} }
+const WHOLE_DECISION = `${DECISION} ${STAMP} rationale options reliesOn { ${BELIEF} }
   sliceRecorded slice { text }`;
-const ONE_DECISION = `query(${PLACE}, $id: ID!) {
-  decision(${HERE}, id: $id) { ${WHOLE_DECISION} actions { totalCount nodes { ${ACTION} } } }
-}`;
+const ONE_DECISION = `query(${PLACE}, $id: ID!) { decision(${HERE}, id: $id) { ${WHOLE_DECISION} } }`;
+const ACTIONS = listOf("decision", "actions", ACTION);
 const ONE_ACTION = `query(${PLACE}, $id: ID!) {
   action(${HERE}, id: $id) {
-    ${ACTION} ${STAMP} reasons blastRadius deadline reviewedBy approvedUntil startedAt
-    arguments seenSeq ${DISPUTES}
+    ${REVIEWED} ${DISPUTES} seq reviewedBy approvedUntil startedAt
     preconditions { ${BELIEF} }
     outcomes { result detail recordedAt }
     decision { ${WHOLE_DECISION} }
   }
 }`;
 
-const stamp = (record) => [
+const stamp = (place, record) => [
   h("code", record.id),
-  `by ${record.actor}`,
+  `by ${place.keyName(record.actor)}`,
   when(record.recordedAt),
   layerName(record.scope),
 ];
@@ -68,32 +67,41 @@ function reasoning(decision) {
 
 const seenThen = (decision) =>
   decision.sliceRecorded === false
-    ? section("What the agent saw when it decided", null, h("p", "No slice was recorded."))
+    ? section("What the agent saw when it decided", null, h("p.note", "No slice was recorded."))
     : section(
         decision.sliceRecorded ? "What the agent saw when it decided" : "The slice when it decided",
         null,
         sliceText(decision.slice.text),
       );
 
+export function acknowledgeButton(place, { id, scope, choice }) {
+  const about = [
+    h("p", h("bdi", choice)),
+    h("p", "It then leaves the inbox, and slices stop warning of it."),
+  ];
+  const write = {
+    field: "acknowledgeDecision",
+    given: { scope, id },
+    label: "Acknowledge",
+    told: () => "Acknowledged.",
+  };
+  return writeButton(place, "Acknowledge", () => review("Acknowledge this decision?", about, write), {
+    role: "AGENT",
+  });
+}
+
 export async function decision(place, { id }, unfolded) {
-  const { decision } = await place.ask(ONE_DECISION, { id });
-  const acknowledge = () =>
-    review("Acknowledge this decision?", "Slices then stop warning that it is undermined.", {
-      field: "acknowledgeDecision",
-      given: { scope: decision.scope, id },
-      label: "Acknowledge",
-      done: "Acknowledged.",
-    });
+  const [{ decision }, actions] = await Promise.all([
+    place.ask(ONE_DECISION, { id }),
+    paged(place, ACTIONS, { id }),
+  ]);
   return {
     title: decision.choice,
-    marks: decision.undermined && decision.acknowledged ? ["ACKNOWLEDGED"] : [],
-    summary: meta(stamp(decision)),
+    summary: meta(stamp(place, decision)),
     controls: [
       asItWas(place, decision),
       reportButtons(place, id),
-      decision.undermined &&
-        !decision.acknowledged &&
-        writeButton(place, "Acknowledge", acknowledge, { role: "AGENT" }),
+      decision.undermined && !decision.acknowledged && acknowledgeButton(place, decision),
     ],
     main: section(
       "Why it was decided",
@@ -102,7 +110,7 @@ export async function decision(place, { id }, unfolded) {
       h("h2", "What it relied on"),
       await explain(place, decision.reliesOn, unfolded),
     ),
-    aside: [listed("Actions", decision.actions, actionRow), seenThen(decision)],
+    aside: [listed("Actions", actions, actionRow), seenThen(decision)],
   };
 }
 
@@ -119,7 +127,7 @@ export async function action(place, { id }, unfolded) {
   return {
     title: action.intent,
     marks: decision?.undermined ? [standings.decision(decision)] : [],
-    summary: meta(stamp(action)),
+    summary: meta(stamp(place, action)),
     controls: [asItWas(place, action), reportButtons(place, id), waiting && reviewButtons(place, action)],
     main: [
       action.disputes.length > 0 &&
@@ -144,7 +152,7 @@ export async function action(place, { id }, unfolded) {
           Reversibility: plain(action.reversibility),
           "Blast radius": action.blastRadius && plain(action.blastRadius),
           Deadline: action.deadline && when(action.deadline),
-          "Reviewed by": action.reviewedBy,
+          "Reviewed by": place.keyName(action.reviewedBy),
           "Approved until": action.approvedUntil && when(action.approvedUntil),
           Started: action.startedAt && when(action.startedAt),
         }),

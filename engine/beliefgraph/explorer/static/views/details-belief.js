@@ -1,6 +1,7 @@
 // A belief's page: why it stands as it does, its evidence on both sides, and what it holds up.
 
 import { h } from "../dom.js";
+import { paged } from "../pages.js";
 import {
   badge,
   beliefRow,
@@ -11,60 +12,65 @@ import {
   listed,
   meta,
   meter,
+  rest,
   row,
+  said,
   section,
   when,
 } from "../parts.js";
 import { href } from "../route.js";
-import { BELIEF, DECISION, EVIDENCE, HERE, LAYER, PLACE } from "../selections.js";
+import {
+  BELIEF,
+  DECISION,
+  EVIDENCE,
+  HERE,
+  LAYER,
+  listOf,
+  PAGE,
+  PAGED,
+  PAGING,
+  PLACE,
+} from "../selections.js";
 import { capital, count, layerName, marks, percent, plain, standings } from "../words.js";
 import { supposeHref } from "./supposing.js";
+import { WARRANT, warrantRow } from "./warrants.js";
 import { explain } from "./why.js";
 
-export const WARRANT =
-  "id quality label valid withdrawn evidence { id } requires { id text truth } unless { id text truth }";
 const ONE = `query(${PLACE}, $id: ID!) {
   belief(${HERE}, id: $id) {
     ${BELIEF} ${LAYER} name type subject predicate value lifecycle sensitivity actor recordedAt
     confidence evidenceCount calibrated
-    evidence(first: 200) { totalCount nodes { ${EVIDENCE} } }
-    warrants(first: 300) { nodes { ${WARRANT} } }
-    conflicts(first: 20) { totalCount nodes { id kind open withdrawn description } }
-    dependants(first: 20) { totalCount nodes { ${BELIEF} } }
   }
-  decisions(${HERE}, filter: { reliesOn: $id }, first: 20, newestFirst: true) { totalCount nodes { ${DECISION} } }
 }`;
-
-export function warrantRow(warrant) {
-  const named = (lead, beliefs) =>
-    beliefs.length > 0 && [
-      h("p.reason", lead),
-      h(
-        "ul.named",
-        beliefs.map(({ id, text, truth }) => h("li", badge(truth), " ", link(id, text))),
-      ),
-    ];
-  return row(
-    standings.warrant(warrant),
-    meta(plain(warrant.quality), warrant.label && h("bdi", warrant.label)),
-    named("Requires", warrant.requires),
-    named("Unless", warrant.unless),
-  );
-}
+const LISTS = [
+  [listOf("belief", "evidence", EVIDENCE), 100],
+  [listOf("belief", "warrants", WARRANT), 300],
+  [listOf("belief", "conflicts", "id kind open withdrawn description"), 20],
+  [listOf("belief", "dependants", BELIEF), 20],
+];
+const DECISIONS = `query(${PLACE}, ${PAGING}, $id: ID!) {
+  page: decisions(${HERE}, ${PAGED}, filter: { reliesOn: $id }, newestFirst: true) { ${PAGE} nodes { ${DECISION} } }
+}`;
 
 const conflictRow = (conflict) =>
   row(standings.conflict(conflict), link(conflict.id, conflict.description ?? capital(plain(conflict.kind))));
 
 const reinstating = (place, id) =>
-  place.me.role === "OWNER" ? href("what-if", { id, at: null }) : supposeHref({ holds: [id] });
+  place.me.role === "OWNER"
+    ? href("what-if", { id, do: "reinstate", at: null })
+    : supposeHref({ holds: [id] });
 
 export async function belief(place, node, unfolded) {
   const { id } = node;
-  const [{ belief, decisions }, why] = await Promise.all([
+  const [{ belief }, why, decisions, evidence, grounds, conflicts, dependants] = await Promise.all([
     place.ask(ONE, { id }),
     explain(place, [{ id }], unfolded),
+    paged(place, DECISIONS, { id }, 20),
+    ...LISTS.map(([query, step]) => paged(place, query, { id }, step)),
   ]);
-  const warrants = belief.warrants.nodes.filter((warrant) => !warrant.evidence);
+  const warrants = grounds.nodes
+    .filter(({ evidence, method }) => method || !evidence)
+    .map((each) => warrantRow(place, each));
   const sureness = `${percent(belief.confidence)}, ${belief.calibrated ? "calibrated" : "not calibrated"}`;
   return {
     title: belief.text,
@@ -72,7 +78,7 @@ export async function belief(place, node, unfolded) {
     summary: meta(
       h("code", belief.name ?? id),
       belief.type,
-      when(belief.recordedAt),
+      said(belief) || when(belief.recordedAt),
       layerName(belief.scope),
     ),
     controls: h(
@@ -82,10 +88,11 @@ export async function belief(place, node, unfolded) {
     ),
     main: [
       section(belief.holds ? "Why it holds" : "Why it doesn't hold", null, why),
-      belief.evidence.totalCount > 0 && h("section.card", bothSides(belief.evidence)),
-      warrants.length > 0 && section("Warrants", warrants.length, h("ul.rows", warrants.map(warrantRow))),
+      evidence.totalCount > 0 && h("section.card", bothSides(evidence)),
+      (warrants.length > 0 || grounds.pageInfo.hasNextPage) &&
+        section("Warrants", warrants.length, h("ul.rows", warrants), rest(grounds)),
       listed("Decisions that relied on it", decisions, decisionRow),
-      listed("Beliefs that name it in a warrant", belief.dependants, beliefRow),
+      listed("Beliefs that name it in a warrant", dependants, beliefRow),
     ],
     aside: [
       section(
@@ -100,11 +107,11 @@ export async function belief(place, node, unfolded) {
           Predicate: belief.predicate,
           Value: belief.value,
           Sensitivity: plain(belief.sensitivity),
-          "Written by": belief.actor,
+          "Written by": place.keyName(belief.actor),
           Id: belief.name && belief.name !== id && h("code", id),
         }),
       ),
-      listed("Conflicts", belief.conflicts, conflictRow),
+      listed("Conflicts", conflicts, conflictRow),
     ],
   };
 }

@@ -5,9 +5,10 @@ import { beliefRow, evidenceList, facts, meta, section, sourceLink, when } from 
 import { BELIEF, EVIDENCE, HERE, PLACE } from "../selections.js";
 import { plain } from "../words.js";
 import { action, decision } from "./details-acts.js";
-import { belief, WARRANT, warrantRow } from "./details-belief.js";
+import { belief } from "./details-belief.js";
 import { source } from "./details-source.js";
 import { CONFLICT, conflictCard } from "./conflicts.js";
+import { WARRANT, warrantRow } from "./warrants.js";
 
 const ONE_CONFLICT = `query(${PLACE}, $id: ID!) { conflict(${HERE}, id: $id) { ${CONFLICT} } }`;
 const ONE_OBSERVATION = `query(${PLACE}, $id: ID!) {
@@ -31,7 +32,7 @@ async function observation(place, { id }) {
   const { observation: seen } = await place.ask(ONE_OBSERVATION, { id });
   return {
     summary: meta(sourceLink(seen.source), plain(seen.quality), when(seen.observedAt)),
-    main: section("What was observed", null, h("p.text.whole", h("bdi", seen.content))),
+    main: section("What was observed", null, h("p.text.whole", { tabindex: 0 }, h("bdi", seen.content))),
     aside: section(
       "Facts",
       null,
@@ -49,14 +50,14 @@ async function ground(place, { id }) {
       section("About the belief", null, h("ul.rows", beliefRow(belief))),
       evidence
         ? section("Evidence", null, evidenceList([evidence]))
-        : section("Warrant", null, h("ul.rows", warrantRow(warrant))),
+        : section("Warrant", null, h("ul.rows", warrantRow(place, warrant))),
     ],
     aside: section(
       "Facts",
       null,
       facts({
         Id: h("code", id),
-        "Written by": actor,
+        "Written by": place.keyName(actor),
         Group: evidence?.group,
         "Half-life": evidence?.halfLifeSeconds && `${evidence.halfLifeSeconds} seconds`,
       }),

@@ -45,7 +45,10 @@ function side(place, conflict, { stance, belief, evidence }) {
   const denies = stance === "CONTRADICTS";
   return h(
     "div.side",
-    denies ? h("p.claim", "Against it") : [h("div", badge(belief.truth)), h("p.claim", link(belief.id, belief.text))],
+    { "data-id": `${conflict?.id} ${belief.id}` },
+    denies
+      ? h("p.claim", "Against it")
+      : [h("div", badge(belief.truth)), h("p.claim", link(belief.id, belief.text))],
     evidence.length ? evidenceList(evidence.slice(0, EVIDENCE_A_SIDE)) : h("p.muted", "It is derived."),
     conflict && !denies && h("div.verdict", ruleAgainst(place, conflict, belief, "Rule against this…")),
   );

@@ -1,7 +1,8 @@
 // A record's revisions, newest first. Each leads to the page as it was then.
 
 import { h } from "../dom.js";
-import { badge, meta, section, stored, when } from "../parts.js";
+import { paged } from "../pages.js";
+import { badge, meta, rest, section, stored, when } from "../parts.js";
 import { changed, recordHref } from "../route.js";
 import { HERE, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { capital, percent, tone } from "../words.js";
@@ -12,7 +13,7 @@ const REVISIONS = `query(${PLACE}, ${PAGING}, $id: ID!) {
   }
 }`;
 
-function entry(revision) {
+function entry(place, revision) {
   const { seq, event, reason, before, after } = revision;
   const origin = revision.rootId ?? revision.causeId;
   return h(
@@ -24,19 +25,21 @@ function entry(revision) {
     ),
     reason !== event && h("blockquote", stored(reason)),
     meta(
-      h("a", { href: changed({ at: seq }), title: "See this page as it was then" }, `commit ${seq}`),
+      h(
+        "a",
+        { href: changed({ at: seq, log: null, turn: null }), title: "See this page as it was then" },
+        `commit ${seq}`,
+      ),
       when(revision.recordedAt),
-      revision.actor,
+      place.keyName(revision.actor),
       revision.confidence > 0 && `confidence ${percent(revision.confidence)}`,
       origin && origin !== revision.targetId && h("a", { href: recordHref(origin) }, "cause"),
     ),
   );
 }
 
-export async function history(place, id, pages) {
-  const { page } = await pages.read(place, REVISIONS, { id });
-  return (
-    page.totalCount > 0 &&
-    section("History", page.totalCount, h("ol.history", page.nodes.map(entry)), pages.more(page))
-  );
+export async function history(place, id) {
+  const page = await paged(place, REVISIONS, { id }, 12);
+  const entries = page.nodes.map((revision) => entry(place, revision));
+  return page.totalCount > 0 && section("History", page.totalCount, h("ol.history", entries), rest(page));
 }

@@ -3,13 +3,14 @@
 import { Refusal } from "../api.js";
 import { fill, h } from "../dom.js";
 import { graphPanel } from "../graph/panel.js";
-import { Pages } from "../pages.js";
-import { badge, meta, segments } from "../parts.js";
+import { badge, meta, segments, stored } from "../parts.js";
 import { changed, refresh } from "../route.js";
 import { HERE, NODE, PLACE } from "../selections.js";
 import { kindName, standing } from "../words.js";
 import { details } from "./details.js";
 import { history } from "./history.js";
+import { inside, namedLog, turnHref, turnOf } from "./turns.js";
+import { withdrawLink } from "./warrants.js";
 
 const SUBGRAPH = `truncated nodes { ${NODE} } edges { source target kind }`;
 const DECLARED = `${PLACE}, $id: ID!, $depth: Int`;
@@ -32,15 +33,29 @@ async function identify({ params, ask }) {
   return source.id;
 }
 
+/** A record that was opened from a transcript's turn is shown as it stood then. */
+async function atTurn(place) {
+  if (!place.params.log) return { then: place };
+  const log = await namedLog(place);
+  const turn = turnOf(place, log);
+  const notice = h(
+    "p.callout.moment",
+    h("span", `As it stood after turn ${turn} of `, stored(log.source), "."),
+    h("a", { href: turnHref(log.id, turn) }, "Back to the turn"),
+    h("a", { href: changed({ log: null, turn: null }) }, "See how it stands now"),
+  );
+  return { then: inside(place, log, turn), notice };
+}
+
 export function record() {
   let depth = FIRST_DEPTH;
   let origin = false;
   let kind;
-  const revisions = new Pages(12);
   const unfolded = new Set();
   const [head, direction, body] = [h("header.heading.record-head"), h("div.controls"), h("div.split")];
   const graph = graphPanel(direction);
-  const element = h("div.stack", head, graph.element, body);
+  const context = h("div.context");
+  const element = h("div.stack", context, head, graph.element, body);
   graph.element.hidden = true;
 
   function deeper() {
@@ -49,9 +64,9 @@ export function record() {
   }
 
   async function load(place) {
-    const id = await identify(place);
+    const [id, { then, notice }] = await Promise.all([identify(place), atTurn(place)]);
     const forward = origin || Boolean(place.params.name) || place.params.show === "impact";
-    const subgraph = (await place.ask(forward ? IMPACT : PROVENANCE, { id, depth })).graph;
+    const subgraph = (await then.ask(forward ? IMPACT : PROVENANCE, { id, depth })).graph;
     const [node] = subgraph.nodes;
     kind = node.kind;
     if (!origin && ORIGINS.includes(node.kind)) {
@@ -59,16 +74,14 @@ export function record() {
       if (!forward) return load(place);
     }
     // On a first visit, the graph doesn't wait for the words.
-    if (graph.element.hidden) draw(subgraph, forward, {});
-    const [page, past] = await Promise.all([
-      details(place, node, unfolded),
-      history(place, node.id, revisions),
-    ]);
-    draw(subgraph, forward, page);
+    if (graph.element.hidden) draw(then, subgraph, forward, {});
+    const [page, past] = await Promise.all([details(then, node, unfolded), history(place, node.id)]);
+    fill(context, notice);
+    draw(then, subgraph, forward, page);
     fill(body, h("div.stack", page.main), h("div.stack", page.aside, past));
   }
 
-  function draw(subgraph, forward, page) {
+  function draw(place, subgraph, forward, page) {
     const [node] = subgraph.nodes;
     const title = page.title ?? node.label;
     document.title = `${node.label} · beliefgraph`;
@@ -77,7 +90,11 @@ export function record() {
       h(
         "div",
         h("p.eyebrow", h("span", kindName(node.kind)), badge(standing(node)), page.marks?.map(badge)),
-        h(title.length > LONGEST_HEADLINE ? "h1.long" : "h1", h("bdi", title)),
+        h(
+          title.length > LONGEST_HEADLINE ? "h1.long" : "h1",
+          { tabindex: title.length > LONGEST_HEADLINE && 0 },
+          h("bdi", title),
+        ),
         page.summary ?? meta(h("code", node.id)),
       ),
       h("div.controls", page.controls),
@@ -96,7 +113,7 @@ export function record() {
           : h("span.muted", "Cut short: open a node to go on")),
     );
     graph.element.hidden = false;
-    graph.show(subgraph, forward);
+    graph.show(subgraph, forward, ({ warrant }) => warrant && withdrawLink(place, warrant));
   }
 
   return { element, load, tab: () => TABS[kind] ?? "beliefs" };

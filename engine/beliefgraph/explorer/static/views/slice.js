@@ -32,7 +32,7 @@ export function sliceText(text) {
     );
   });
   return text
-    ? h("div.slice-text", lines)
+    ? h("div.slice-text", { tabindex: 0 }, lines)
     : empty("The slice is empty", "Nothing that holds fits the query and the budget.");
 }
 

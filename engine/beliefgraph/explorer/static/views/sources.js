@@ -1,17 +1,41 @@
 // Sources with their trust, beside the reliability of confidence as a whole.
 
-import { request } from "../api.js";
-import { debounced, fill, h, reflect } from "../dom.js";
-import { Pages } from "../pages.js";
-import { announce, badge, empty, facts, sourceLink, when, writeButton } from "../parts.js";
-import { adjust, refresh } from "../route.js";
+import { write } from "../api.js";
+import { fill, h, reflect } from "../dom.js";
+import { paged } from "../pages.js";
+import {
+  announce,
+  badge,
+  empty,
+  facts,
+  listed,
+  rest,
+  searchBox,
+  segments,
+  sourceLink,
+  stored,
+  when,
+  writeButton,
+} from "../parts.js";
+import { changed, refresh } from "../route.js";
 import { HERE, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
-import { number, percent, standings } from "../words.js";
-import { reliabilityPlot, TRUST, trustBar, trustBasis } from "./trust.js";
+import { number, standings } from "../words.js";
+import { reliabilityPlot, TRUST, trustLine } from "./trust.js";
 
-const LIST = `query(${PLACE}, ${PAGING}, $prefix: String) {
-  page: sources(${HERE}, ${PAGED}, prefix: $prefix) { ${PAGE} nodes { name quarantined erased ${TRUST} } }
+const LIST = `query(${PLACE}, ${PAGING}, $text: String) {
+  page: sources(${HERE}, ${PAGED}, containing: $text) {
+    ${PAGE} nodes { name quarantined erased trusts { ${TRUST} } }
+  }
 }`;
+const ranking = (
+  agents,
+) => `query($namespace: String!, $asOf: AsOf, ${PAGING}, $text: String, $lowest: Boolean!) {
+  page: trusts(namespace: $namespace, asOf: $asOf, ${PAGED}, agents: ${agents}, containing: $text, lowestFirst: $lowest) {
+    ${PAGE} nodes { ${TRUST} }
+  }
+}`;
+const [BY_TRUST, AGENTS] = [ranking(false), ranking(true)];
+const ORDERS = { "": "All", lowest: "Least trusted", highest: "Most trusted" };
 const CALIBRATION = `query($namespace: String!, $asOf: AsOf) {
   calibration(namespace: $namespace, asOf: $asOf) {
     ranAt
@@ -20,25 +44,28 @@ const CALIBRATION = `query($namespace: String!, $asOf: AsOf) {
 }`;
 const CALIBRATE = "mutation($namespace: String!) { calibrate(namespace: $namespace) { ranAt } }";
 
-function sourceRow(source) {
-  const { trust } = source;
-  return h(
+const sourceRow = (source) =>
+  h(
     "li.row",
     h("div.body", sourceLink(source.name), badge(standings.source(source))),
     h(
-      "span.trust",
-      trust
-        ? [h("span.muted", trustBasis(trust)), trustBar(trust), h("strong", percent(trust.confidence))]
-        : h("span.muted", "no record yet"),
+      "div.trusts",
+      source.trusts.length ? source.trusts.map(trustLine) : h("span.trust.muted", "no record yet"),
     ),
   );
-}
+
+const trustRow = (trust) =>
+  h(
+    "li.row",
+    h("div.body", trust.source ? sourceLink(trust.source) : stored(trust.agent)),
+    h("div.trusts", trustLine(trust)),
+  );
 
 function reliability(place, calibration) {
   const [score] = calibration?.scores.nodes ?? [];
   async function calibrate({ target }) {
     target.disabled = true;
-    await request(CALIBRATE, { namespace: place.scope.namespace }).catch((error) => announce(error.message));
+    await write(CALIBRATE, { namespace: place.scope.namespace }).catch((error) => announce(error.message));
     refresh();
   }
   return [
@@ -66,32 +93,49 @@ function reliability(place, calibration) {
 }
 
 export function sources() {
-  const pages = new Pages();
-  const search = h("input", {
-    type: "search",
-    placeholder: "Names that start with…",
-    "aria-label": "Search sources",
-    oninput: debounced(250, () => adjust({ q: search.value })),
-  });
-  const [total, list, plot] = [h("span.total"), h("div"), h("section.card")];
+  const search = searchBox("Search sources");
+  const [total, order, list, agents, plot] = [
+    h("span.total"),
+    h("div"),
+    h("div"),
+    h("div"),
+    h("section.card"),
+  ];
   const element = h(
     "div.split",
-    h("section.card", h("h1.title", "Sources", total), h("div.filters", search), list),
+    h(
+      "div.stack",
+      h("section.card", h("h1.title", "Sources", total), h("div.filters", search, order), list),
+      agents,
+    ),
     plot,
   );
 
   async function load(place) {
-    const prefix = place.params.q;
-    reflect(search, prefix);
-    const [{ page }, { calibration }] = await Promise.all([
-      pages.read(place, LIST, { prefix }),
+    const { q, sort = "" } = place.params;
+    const asked = { text: q?.trim(), lowest: sort !== "highest" };
+    reflect(search, q);
+    const [page, trusted, { calibration }] = await Promise.all([
+      paged(place, sort ? BY_TRUST : LIST, asked),
+      paged(place, AGENTS, asked),
       place.ask(CALIBRATION),
     ]);
-    const nothing = prefix
-      ? empty("No source's name starts like that")
-      : empty("No sources yet", "Each piece of evidence names one.");
+    const nothing = asked.text
+      ? empty("No source has that in its name")
+      : sort
+        ? empty("No trust is set or learned yet", "Calibration learns it from outcomes.")
+        : empty("No sources yet", "Each piece of evidence names one.");
     fill(total, number(page.totalCount));
-    fill(list, page.totalCount ? h("ul.rows", page.nodes.map(sourceRow)) : nothing, pages.more(page));
+    fill(
+      order,
+      segments(Object.entries(ORDERS).map(([to, label]) => [label, changed({ sort: to }), to === sort])),
+    );
+    fill(
+      list,
+      page.totalCount ? h("ul.rows", page.nodes.map(sort ? trustRow : sourceRow)) : nothing,
+      rest(page),
+    );
+    fill(agents, listed("Agents", trusted, trustRow));
     fill(plot, reliability(place, calibration));
   }
 

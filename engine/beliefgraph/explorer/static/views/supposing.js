@@ -2,25 +2,45 @@
 //
 // The address holds each world as JSON, in `if` and `or`.
 
-import { debounced, fill, h, reflect } from "../dom.js";
-import { actionRow, badge, empty, heading, link, listed, rest, row, section, sourceLink, stored } from "../parts.js";
-import { adjust, changed, href } from "../route.js";
-import { ACTION, BELIEF, DECISION, HERE, PLACE } from "../selections.js";
+import { fill, h, reflect } from "../dom.js";
+import { paged, together } from "../pages.js";
+import {
+  actionRow,
+  badge,
+  empty,
+  heading,
+  link,
+  listed,
+  rest,
+  row,
+  searchBox,
+  section,
+  sourceLink,
+  stored,
+} from "../parts.js";
+import { changed, href } from "../route.js";
+import { ACTION, BELIEF, DECISION, HERE, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
 import { count, marks, number, standings } from "../words.js";
 
 const KINDS = { fails: "is false", holds: "holds", withoutSources: "is quarantined" };
-const CHOICES = `query(${PLACE}, $text: String, $ids: [ID!]) {
-  beliefs(${HERE}, filter: { text: $text, erased: false }, first: 50) {
-    totalCount nodes { id text truth dependants(first: 0) { totalCount } }
+const PREMISES = `query(${PLACE}, ${PAGING}, $text: String) {
+  page: beliefs(${HERE}, ${PAGED}, filter: { containing: $text, erased: false }) {
+    ${PAGE} nodes { id text truth dependants(first: 0) { totalCount } }
   }
-  sources(${HERE}, prefix: $text, first: 50) { totalCount nodes { name quarantined erased } }
+}`;
+const SOURCES = `query(${PLACE}, ${PAGING}, $text: String) {
+  page: sources(${HERE}, ${PAGED}, containing: $text) { ${PAGE} nodes { name quarantined erased } }
+}`;
+const ASSUMED = `query(${PLACE}, $ids: [ID!]) {
   assumed: beliefs(${HERE}, filter: { ids: $ids }, first: 1000) { nodes { id text truth } }
 }`;
-const COMPARE = `query(${PLACE}, $a: Assuming, $b: Assuming) {
+const COMPARE = `query(${PLACE}, $a: Assuming, $b: Assuming, $first: Int!) {
   compare(${HERE}, a: $a, b: $b) {
-    beliefs(first: 200) { totalCount nodes { a { ${BELIEF} } b { ${BELIEF} } } }
-    decisions { totalCount nodes { a { ${DECISION} } b { ${DECISION} actions { nodes { ${ACTION} startedAt } } } } }
-    actions { totalCount nodes { a { ${ACTION} } b { ${ACTION} reasons } } }
+    beliefs(first: $first) { totalCount nodes { a { ${BELIEF} } b { ${BELIEF} } } }
+    decisions(first: $first) {
+      totalCount nodes { a { ${DECISION} } b { ${DECISION} actions { nodes { ${ACTION} startedAt } } } }
+    }
+    actions(first: $first) { totalCount nodes { a { ${ACTION} } b { ${ACTION} reasons } } }
   }
 }`;
 
@@ -51,11 +71,18 @@ function amended(param, world, kind, name, drop = false) {
 function worldCard(place, title, param, world, beliefs, ...controls) {
   const item = (kind, name) => {
     const isSource = kind === "withoutSources";
-    const mayWrite = (isSource ? ["HARNESS", "OWNER"] : ["AGENT", "HARNESS", "OWNER"]).includes(place.me.role);
-    const write = href("what-if", isSource ? { name } : { id: name });
+    const mayWrite = (isSource ? ["HARNESS", "OWNER"] : ["AGENT", "HARNESS", "OWNER"]).includes(
+      place.me.role,
+    );
+    const write = href("what-if", isSource ? { name, do: "quarantine" } : { id: name, do: "retract" });
     return h(
       "li.row",
-      h("div.body", isSource ? sourceLink(name) : link(name, beliefs.get(name)?.text ?? name), " ", KINDS[kind]),
+      h(
+        "div.body",
+        isSource ? sourceLink(name) : link(name, beliefs.get(name)?.text ?? name),
+        " ",
+        h("strong", KINDS[kind]),
+      ),
       h(
         "div.controls",
         mayWrite &&
@@ -72,9 +99,13 @@ function worldCard(place, title, param, world, beliefs, ...controls) {
 }
 
 const shiftRow = (before, after, ...body) =>
-  h("li.row", h("span.shift", before.map(badge), h("span.arrow", "→"), after.map(badge)), h("div.body", body));
+  h(
+    "li.row",
+    h("span.shift", before.map(badge), h("span.arrow", "→"), after.map(badge)),
+    h("div.body", body),
+  );
 
-function differences({ beliefs, decisions, actions }) {
+function differences({ beliefs, decisions, actions }, grow) {
   const figure = ({ totalCount }, one) =>
     h(
       `div.figure${totalCount ? ".hit" : ""}`,
@@ -83,8 +114,13 @@ function differences({ beliefs, decisions, actions }) {
     );
   const taken = decisions.nodes.flatMap(({ b }) => b.actions.nodes.filter((action) => action.startedAt));
   return [
-    h("div.figures", figure(beliefs, "belief"), figure(decisions, "decision"), figure(actions, "waiting action")),
-    listed("Waiting actions", actions, ({ a, b }) =>
+    h(
+      "div.figures",
+      figure(beliefs, "belief"),
+      figure(decisions, "decision"),
+      figure(actions, "waiting action"),
+    ),
+    listed("Waiting actions", { ...actions, grow }, ({ a, b }) =>
       shiftRow(
         [standings.action(a)],
         [standings.action(b)],
@@ -92,17 +128,17 @@ function differences({ beliefs, decisions, actions }) {
         b.reasons.map((reason) => h("p.reason", stored(reason))),
       ),
     ),
-    listed("Decisions", decisions, ({ a, b }) =>
+    listed("Decisions", { ...decisions, grow }, ({ a, b }) =>
       shiftRow([standings.decision(a)], [standings.decision(b)], link(b.id, b.choice)),
     ),
     listed("Actions already taken on them", { totalCount: taken.length, nodes: taken }, actionRow),
-    listed("Beliefs", beliefs, ({ a, b }) =>
+    listed("Beliefs", { ...beliefs, grow }, ({ a, b }) =>
       shiftRow([a.truth, ...marks(a)], [b.truth, ...marks(b)], link(b.id, b.text)),
     ),
   ];
 }
 
-function choices({ beliefs, sources }, param, world) {
+function choices(beliefs, sources, param, world) {
   const choose = (kind, name, label) => h("a.button", { href: amended(param, world, kind, name) }, label);
   const dependants = (belief) => belief.dependants.totalCount;
   const premises = beliefs.nodes
@@ -128,12 +164,7 @@ function choices({ beliefs, sources }, param, world) {
 }
 
 export function supposing() {
-  const search = h("input", {
-    type: "search",
-    placeholder: "Find a premise or a source",
-    "aria-label": "Find a premise or a source",
-    oninput: debounced(250, () => adjust({ q: search.value })),
-  });
+  const search = searchBox("Find a premise or a source");
   const [worlds, outcome, lists] = [h("div"), h("div.stack"), h("div.split")];
 
   async function load(place) {
@@ -142,13 +173,20 @@ export function supposing() {
     const [first, second] = [parsed(params.if), params.or && parsed(params.or)];
     const editing = second && params.edit !== "if" ? "or" : "if";
     const ids = [first, second].filter(Boolean).flatMap((world) => [...world.fails, ...world.holds]);
-    const found = await place.ask(CHOICES, { text: params.q?.trim() || null, ids });
-    const named = new Map(found.assumed.nodes.map((belief) => [belief.id, belief]));
+    const text = params.q?.trim();
+    const [beliefs, sources, { assumed }] = await Promise.all([
+      paged(place, PREMISES, { text }),
+      paged(place, SOURCES, { text }),
+      place.ask(ASSUMED, { ids }),
+    ]);
+    const named = new Map(assumed.nodes.map((belief) => [belief.id, belief]));
     const button = (label, change) => h("a.button", { href: changed(change) }, label);
     const edit = (param) =>
-      editing === param ? h("span.note", "The lists below add to this one.") : button("Add to this", { edit: param });
+      editing === param
+        ? h("span.note", "The lists below add to this one.")
+        : button("Add to this", { edit: param });
 
-    worlds.className = second ? "split" : "";
+    worlds.className = second ? "split even" : "";
     if (second) {
       const drop = button("Stop comparing", { or: null, edit: null });
       fill(
@@ -160,18 +198,23 @@ export function supposing() {
       const another = size(first) > 0 && button("Compare with another world", { or: "{}" });
       fill(worlds, worldCard(place, "Suppose that", "if", first, named, another));
     }
-    fill(lists, choices(found, editing, editing === "or" ? second : first));
+    fill(lists, choices(beliefs, sources, editing, editing === "or" ? second : first));
     // Emptied first if it fails, or the figures of other assumptions would stand under these.
     const [a, b] = second ? [first, second] : [null, first];
     try {
       const asked = size(first) + (second ? size(second) : 0) > 0;
-      fill(outcome, asked && differences((await place.ask(COMPARE, { a, b })).compare));
+      const { grow, ...length } = together(COMPARE, 125);
+      fill(outcome, asked && differences((await place.ask(COMPARE, { a, b, ...length })).compare, grow));
     } catch (error) {
       if (error.code) fill(outcome);
       throw error;
     }
   }
 
-  const head = heading("What if?", "Combine assumptions, and see what would differ. Nothing is changed.", search);
+  const head = heading(
+    "What if?",
+    "Combine assumptions, and see what would differ. Nothing is changed.",
+    search,
+  );
   return { element: h("div.stack", head, worlds, outcome, lists), load };
 }

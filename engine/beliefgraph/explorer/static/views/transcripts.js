@@ -1,37 +1,34 @@
 // A transcript's beliefs as bars over its turns, and what the planner would have seen at one turn.
 
-import { debounced, fill, h } from "../dom.js";
-import { Pages } from "../pages.js";
-import { badge, empty, heading, link, meta, rest, section, segments, stored } from "../parts.js";
-import { adjust, changed, go } from "../route.js";
-import { PAGE, PAGED, PAGING } from "../selections.js";
-import { count, layerName, plain, tone } from "../words.js";
+import { debounced, fill, h, offer } from "../dom.js";
+import { paged } from "../pages.js";
+import { badge, empty, heading, meta, rest, section, segments, stored } from "../parts.js";
+import { adjust, changed, go, href, replace } from "../route.js";
+import { HERE, PAGE, PAGED, PAGING, PLACE } from "../selections.js";
+import { count, layerName, moment, plain, tone } from "../words.js";
 import { sliceText } from "./slice.js";
+import { inside, LOG, namedLog, turnOf } from "./turns.js";
 
-const LAYERS =
-  "query($namespace: String!) { scopes(namespace: $namespace, first: 100) { nodes { namespace agent user thread } } }";
+const LOGS = `query(${PLACE}, ${PAGING}) { page: transcripts(${HERE}, ${PAGED}) { ${PAGE} nodes { ${LOG} } } }`;
 const TIMELINE = `query($scope: Scope!, $asOf: AsOf, ${PAGING}) {
   page: timeline(scope: $scope, asOf: $asOf, ${PAGED}) { ${PAGE} nodes { truth rose fell belief { id type text } } }
 }`;
-const TURN = `query($scope: Scope!, $asOf: AsOf, $turn: Int!, $then: AsOf) {
-  slice(scope: $scope, asOf: $then) { text }
-  events(scope: $scope, asOf: $asOf, turn: $turn, first: 20) { totalCount nodes { kind tool command paths text status exitCode } }
+const EVENTS = `query($scope: Scope!, $asOf: AsOf, ${PAGING}, $turn: Int!) {
+  page: events(scope: $scope, asOf: $asOf, ${PAGED}, turn: $turn) {
+    ${PAGE} nodes { id kind tool command paths text status exitCode failed }
+  }
 }`;
+const SLICE = "query($scope: Scope!, $asOf: AsOf) { slice(scope: $scope, asOf: $asOf) { text } }";
+const MORE_LOGS = "more";
+// That one of these is well supported is bad news.
+const TROUBLES = {
+  FAILURE: ["validation_failed", "pipeline_failed", "failure_signature_active", "issue_under_diagnosis"],
+  PENDING: ["validation_pending", "user_approval_pending", "action_blocked", "blocker"],
+};
 
-/** The transcripts of the chosen layer or, with all layers chosen, of any. */
-async function findTranscripts(place) {
-  const scopes = place.layers ? (await place.ask(LAYERS)).scopes.nodes : [place.scope];
-  if (!scopes.length) return [];
-  const declared = scopes.map((_, at) => `$s${at}: Scope!`);
-  const fields = scopes.map(
-    (_, at) => `s${at}: transcript(scope: $s${at}, asOf: $asOf) { id source turns eventCount }`,
-  );
-  const found = await place.ask(
-    `query($asOf: AsOf, ${declared}) { ${fields} }`,
-    Object.fromEntries(scopes.map((scope, at) => [`s${at}`, scope])),
-  );
-  return scopes.flatMap((scope, at) => (found[`s${at}`] ? [{ ...found[`s${at}`], scope }] : []));
-}
+const wordOf = ({ belief, truth }) =>
+  (truth === "SUPPORTED" && Object.keys(TROUBLES).find((word) => TROUBLES[word].includes(belief.type))) ||
+  truth;
 
 function ticks(turns) {
   const size = 10 ** Math.floor(Math.log10(turns / 8 + 1));
@@ -40,7 +37,7 @@ function ticks(turns) {
 }
 
 /** A lane for each type of belief or, with `each`, for each belief. */
-function chart(spells, turns, turn, each) {
+function chart(spells, { id: log, turns }, turn, each) {
   const at = (turn) => `${((turn - 1) / turns) * 100}%`;
   const onclick = ({ currentTarget, clientX }) => {
     const { x, width } = currentTarget.getBoundingClientRect();
@@ -48,9 +45,10 @@ function chart(spells, turns, turn, each) {
   };
   const track = (...content) =>
     h("div.track", { onclick }, h("span.cursor", { style: { left: at(turn), width: at(2) } }), content);
-  function bar({ belief, truth, rose, fell }) {
+  function bar(spell) {
+    const { belief, truth, rose, fell } = spell;
     const label = `${belief.text}: ${plain(truth)} from turn ${rose} ${fell ? `until turn ${fell}` : "to the end"}`;
-    return h(`span.bar.${tone(truth)}`, {
+    return h(`span.bar.${tone(wordOf(spell))}${truth === "CONTRADICTED" ? ".untrue" : ""}`, {
       role: "img",
       "aria-label": label,
       title: label,
@@ -60,114 +58,119 @@ function chart(spells, turns, turn, each) {
   const lanes = [...Map.groupBy(spells, ({ belief }) => (each ? belief.id : belief.type)).values()].map(
     (own) => {
       const standing = own.findLast(({ rose, fell }) => rose <= turn && turn < (fell ?? Infinity));
-      const { belief } = standing ?? own[0];
-      const said = (standing || each) && h("span", { title: belief.text }, link(belief.id, belief.text));
+      const { belief, rose } = standing ?? own[0];
+      const address = href("record", { id: belief.id, log, turn: Math.max(turn, rose) });
+      const said =
+        (standing || each) &&
+        h("span", { title: belief.text }, h("a.record", { href: address }, stored(belief.text)));
       const name = h("div.name", h("code", belief.type), said);
       return h(standing ? "li.lane.current" : "li.lane", name, track(own.map(bar)));
     },
   );
   const axis = track(ticks(turns).map((tick) => h("span.tick", { style: { left: at(tick + 0.5) } }, tick)));
-  const key = [...new Set(spells.map(({ truth }) => truth))].map(badge);
+  const key = [...new Set(spells.map(wordOf))].map(badge);
   return h(each ? "ul.lanes" : "ul.lanes.by-type", h("li.lane.axis", h("div.name", key), axis), lanes);
 }
 
-const eventRow = ({ kind, tool, command, paths, text, status, exitCode }) =>
+const eventRow = ({ id, kind, tool, command, paths, text, status, exitCode, failed }) =>
   h(
     "li.row",
+    { "data-id": id },
     h(
       "div.body",
       meta(
         h("strong", plain(kind)),
         tool,
-        status !== "UNKNOWN" && status && plain(status),
+        failed ? badge("FAILED") : status !== "UNKNOWN" && plain(status),
         exitCode !== null && `exit ${exitCode}`,
       ),
-      (command || paths.length > 0) && h("p", h("code", stored(command || paths.join(", ")))),
-      text && h("blockquote.lines", stored(text)),
+      (command || paths.length > 0) && h("p", h("code", h("bdi", command || paths.join(", ")))),
+      // A failure's output opens at its end, where runners say what failed.
+      text && h(failed ? "blockquote.lines.tail" : "blockquote.lines", { tabindex: 0 }, h("bdi", text)),
     ),
   );
 
-const chooser = (found, chosen) =>
-  h(
-    "select",
-    { "aria-label": "Transcript", onchange: ({ target }) => go(changed({ log: target.value, turn: null })) },
-    found.map((one) =>
-      h("option", { value: one.id, selected: one === chosen }, layerName(one.scope) || "space"),
-    ),
-  );
+const logName = ({ scope, source, recordedAt }) =>
+  `${layerName(scope) || "space"} · ${source} · ${moment(recordedAt)}`;
 
 export function transcripts() {
-  const pages = new Pages(1000);
+  let logs, drawn;
   const settle = debounced(120, () => adjust({ turn: range.value }));
   const range = h("input", { type: "range", min: 1, "aria-label": "Turn", oninput: settle });
-  const [head, reading, lanes, aside] = [h("div"), h("strong"), h("div"), h("div.stack.sticky")];
+  function step(by) {
+    range.stepUp(by);
+    adjust({ turn: range.value });
+  }
+  const stepper = (label, sign, by) =>
+    h("button.step", { "aria-label": label, onclick: () => step(by) }, sign);
+  const chooser = h("select.logs", {
+    "aria-label": "Transcript",
+    onchange: () =>
+      chooser.value === MORE_LOGS ? logs.grow() : go(changed({ log: chooser.value, turn: null })),
+  });
+  const [summary, grouping, reading, lanes] = [h("span"), h("div"), h("strong"), h("div")];
+  const [nothing, sliced, happened] = [h("div.card"), h("div"), h("div")];
+  const head = heading("Beliefs over turns", summary, chooser, grouping);
+  const steps = h("div.controls", stepper("Previous turn", "‹", -1), stepper("Next turn", "›", 1), reading);
   const body = h(
     "div.split.transcript",
-    { hidden: true },
-    h("section.card", h("div.turns", reading, range), lanes),
-    aside,
+    h("section.card", h("div.turns", steps, range), lanes),
+    h("div.stack.sticky", happened, sliced),
   );
+  body.hidden = nothing.hidden = chooser.hidden = true;
+  const advice = " on an agent's log to see what it believed at each turn.";
+  fill(nothing, empty("No transcript here", "Run ", h("code", "beliefgraph import FILE"), advice));
 
   async function load(place) {
-    const found = await findTranscripts(place);
-    const transcript = found.find(({ id }) => id === place.params.log) ?? found[0];
-    body.hidden = !transcript?.turns;
-    if (body.hidden) {
-      const advice = [
-        "Run ",
-        h("code", "beliefgraph import FILE"),
-        " on an agent's log to see what it believed at each turn.",
-      ];
-      return fill(
-        head,
-        h("div.stack", heading("Transcripts"), h("div.card", empty("No transcript here", advice))),
-      );
-    }
-    const { scope, turns } = transcript;
-    const turn = Math.max(1, Math.min(Math.trunc(place.params.turn) || turns, turns));
-    const [{ page }, { slice, events }] = await Promise.all([
-      pages.read(place, TIMELINE, { scope }),
-      place.ask(TURN, { scope, turn, then: { turn, seq: place.seq } }),
+    logs = await paged(place, LOGS, {}, 100);
+    const log = place.params.log ? await namedLog(place) : logs.nodes[0];
+    const options = [...logs.nodes, log].filter(Boolean).map((each) => [each.id, logName(each)]);
+    if (logs.pageInfo.hasNextPage) options.push([MORE_LOGS, "More transcripts…"]);
+    offer(chooser, [...new Map(options)], log?.id);
+    chooser.hidden = chooser.length < 2;
+    nothing.hidden = Boolean(log?.turns);
+    body.hidden = !nothing.hidden;
+    if (body.hidden) return;
+    // Named in the address, so that a link still shows this one after another is imported.
+    replace({ log: log.id });
+
+    const turn = turnOf(place, log);
+    const [spells, events, { slice }] = await Promise.all([
+      paged(inside(place, log), TIMELINE, {}, 1000),
+      paged(inside(place, log), EVENTS, { turn }, 20),
+      inside(place, log, turn).ask(SLICE),
     ]);
     const each = place.params.show === "each";
-    const groupings = [
-      ["By type", changed({ show: null }), !each],
-      ["Each belief", changed({ show: "each" }), each],
+    const facts = [
+      log.source,
+      count(log.turns, "turn"),
+      count(log.eventCount, "event"),
+      layerName(log.scope),
     ];
-    const summary = [
-      transcript.source,
-      count(turns, "turn"),
-      count(transcript.eventCount, "event"),
-      layerName(scope),
-    ];
+    fill(summary, facts.filter(Boolean).join(" · "));
     fill(
-      head,
-      heading(
-        "Beliefs over turns",
-        summary.filter(Boolean).join(" · "),
-        found.length > 1 && chooser(found, transcript),
-        segments(groupings),
-      ),
+      grouping,
+      segments([
+        ["By type", changed({ show: null }), !each],
+        ["Each belief", changed({ show: "each" }), each],
+      ]),
     );
-    range.max = turns;
+    range.max = log.turns;
     if (document.activeElement !== range) range.value = turn;
-    fill(reading, `Turn ${turn} of ${turns}`);
+    fill(reading, `Turn ${turn} of ${log.turns}`);
     fill(
       lanes,
-      page.totalCount ? chart(page.nodes, turns, turn, each) : empty("No beliefs came of this transcript"),
-      pages.more(page),
+      spells.totalCount ? chart(spells.nodes, log, turn, each) : empty("No beliefs came of this transcript"),
+      rest(spells),
     );
-    fill(
-      aside,
-      section(`What the planner sees after turn ${turn}`, null, sliceText(slice.text)),
-      section(
-        `What happened in turn ${turn}`,
-        events.totalCount,
-        h("ul.rows", events.nodes.map(eventRow)),
-        rest(events),
-      ),
-    );
+    fill(sliced, section(`What the planner sees after turn ${turn}`, null, sliceText(slice.text)));
+    // Drawing the same output again would lose the reader's place in it.
+    const given = JSON.stringify([turn, events]);
+    if (given === drawn) return;
+    drawn = given;
+    const rows = h("ul.rows", events.nodes.map(eventRow));
+    fill(happened, section(`What happened in turn ${turn}`, events.totalCount, rows, rest(events)));
   }
 
-  return { element: h("div.stack", head, body), load };
+  return { element: h("div.stack", head, nothing, body), load };
 }

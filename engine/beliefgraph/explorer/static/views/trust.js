@@ -3,11 +3,11 @@
 import { h, svg } from "../dom.js";
 import { count, percent } from "../words.js";
 
-export const TRUST = "trust { confidence low high right wrong calibrated locked statedConfidence }";
+export const TRUST = "source agent confidence low high right wrong calibrated locked statedConfidence";
 const [SIDE, LEFT, TOP] = [260, 48, 12];
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
-export function trustBar({ confidence, low, high }) {
+function trustBar({ confidence, low, high }) {
   const label = `Trust ${percent(confidence)}, likely between ${percent(low)} and ${percent(high)}`;
   return h(
     "span.interval",
@@ -17,10 +17,23 @@ export function trustBar({ confidence, low, high }) {
   );
 }
 
-export function trustBasis({ right, wrong, locked, statedConfidence }) {
-  const stated = statedConfidence !== null && `${locked ? "locked" : "set"} at ${percent(statedConfidence)}`;
-  return [stated, right + wrong > 0 && `${right} right, ${wrong} wrong`].filter(Boolean).join(" · ");
+function trustBasis({ source, agent, right, wrong, locked, statedConfidence }) {
+  return [
+    source && agent && `as ${agent} reports it`,
+    statedConfidence !== null && `${locked ? "locked" : "set"} at ${percent(statedConfidence)}`,
+    right + wrong > 0 && `${right} right, ${wrong} wrong`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
+
+export const trustLine = (trust) =>
+  h(
+    "span.trust",
+    h("span.muted", trustBasis(trust)),
+    trustBar(trust),
+    h("strong", percent(trust.confidence)),
+  );
 
 export function reliabilityPlot(bins) {
   const x = (share) => LEFT + share * SIDE;
