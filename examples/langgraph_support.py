@@ -1,74 +1,38 @@
-"""A support agent on LangGraph that pauses until a person approves a refund.
-
-LangGraph runs an interrupted node again from its start. The action's id makes that the same action.
-"""
+"""A LangChain agent, which is a LangGraph graph, that pauses until a person approves a refund."""
 
 import uuid
-from typing import TypedDict
 
-from langchain_core.language_models import FakeListChatModel
+from langchain.agents import create_agent
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.types import Command
 
-from beliefgraph import Beliefs, Denied, Held
-
-# Any LangChain chat model fits here.
-model = FakeListChatModel(responses=["Refund 40 euros for order 1042"])
-shop = Beliefs(agent="support")
+from beliefgraph import Beliefs
+from beliefgraph.integrations.langchain import BeliefMiddleware
 
 
-class Ticket(TypedDict, total=False):
-    id: str
-    customer: str
-    message: str
-    intent: str
-    grounds: list[str]
-    reply: str
+class Scripted(FakeMessagesListChatModel):
+    def bind_tools(self, tools, **_):
+        return self
 
 
-def understand(ticket: Ticket) -> Ticket:
-    beliefs = shop.with_thread(ticket["id"])
-    beliefs.heard(ticket["message"], speaker=ticket["customer"])
-    beliefs.add("Order 1042 was paid: 40 euros", source="tool:orders", quality="TOOL_RESULT")
-    context = beliefs.before()
-    intent = model.invoke([("system", context.prompt), ("user", ticket["message"])]).text
-    return {"intent": intent, "grounds": [belief.id for belief in context.beliefs]}
+def refund(order: int) -> str:
+    """Pays an order back."""
+    print(f"Paid out: order {order}")
+    return f"Order {order} was refunded."
 
 
-def refund(ticket: Ticket) -> Ticket:
-    beliefs = shop.with_thread(ticket["id"])
-    action = beliefs.action(
-        ticket["intent"], id=f"{ticket['id']}-refund", tool="refund", relies_on=ticket["grounds"]
-    )
-    while True:
-        try:
-            with action:
-                print(f"Paid out: {ticket['intent']}")
-            return {"reply": "Your refund is on its way."}
-        except Denied:
-            return {"reply": "We can't refund this order."}
-        except Held as held:
-            # Resuming approves nothing: only the gate's answer lets the block run.
-            interrupt({"action": held.action.id, "reasons": held.reasons})
+call = {"id": "call_1", "name": "refund", "args": {"order": 1042}}
+model = Scripted(responses=[AIMessage("", tool_calls=[call]), AIMessage("Your refund is on its way.")])
+beliefs = Beliefs(agent="support", user="maya", thread=f"ticket-{uuid.uuid4().hex[:8]}")
 
+agent = create_agent(
+    model, [refund], middleware=[BeliefMiddleware(beliefs, gate=["refund"])], checkpointer=InMemorySaver()
+)
 
-def main() -> None:
-    graph = StateGraph(Ticket).add_sequence([understand, refund])
-    graph.add_edge(START, "understand").add_edge("refund", END)
-    agent = graph.compile(checkpointer=InMemorySaver())
-
-    id = f"ticket-{uuid.uuid4().hex[:8]}"
-    config = {"configurable": {"thread_id": id}}
-    state = agent.invoke({"id": id, "customer": "Maya", "message": "My kettle arrived broken."}, config)
-    request = state["__interrupt__"][0].value
-    print(f"Paused: {' '.join(request['reasons'])}")
-
-    # A person does this with an OWNER key: here, in the explorer, or on the command line.
-    shop.with_thread(id).approve(request["action"], "The photo shows the damage")
-    print("Approved.")
-    print(agent.invoke(Command(resume=True), config)["reply"])
-
-
-if __name__ == "__main__":
-    main()
+config = {"configurable": {"thread_id": beliefs.thread}}
+state = agent.invoke({"messages": [("user", "Order 1042 arrived broken.")]}, config)
+print(f"Paused: {state['__interrupt__'][0].value['description']}")
+print("Approved.")
+print(agent.invoke(Command(resume={"type": "approve"}), config)["messages"][-1].text)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
-from agents import Agent, AgentHooks, FunctionTool, ModelResponse, RunContextWrapper, Tool
+from agents import Agent, AgentHooks, FunctionTool, ModelResponse, RunContextWrapper, Tool, ToolApprovalItem
 from agents.tool import (
     maybe_invoke_function_tool_failure_error_function,
     set_function_tool_failure_error_function,
@@ -141,9 +141,8 @@ class _Hooks(AgentHooks[Any]):
 
         async def invoke(context: ToolContext[Any], arguments: str) -> Any:
             beliefs, call = harness.client(context), Call(context.tool_call_id, tool.name, _parsed(arguments))
-            answer = context.get_approval_status(tool.name, call.id, tool_namespace=context.tool_namespace)
             try:
-                run = await asyncio.to_thread(harness.start, beliefs, call, approved=bool(answer))
+                run = await asyncio.to_thread(harness.start, beliefs, call, approved=_is_approved(context))
             except (Held, Refused) as stop:
                 # The SDK can't pause a second time for one call.
                 self._failed.add(context)
@@ -160,6 +159,18 @@ class _Hooks(AgentHooks[Any]):
         gated = copy.copy(tool)
         gated.on_invoke_tool, gated.needs_approval = invoke, needs_approval
         return gated
+
+
+def _is_approved(context: ToolContext[Any]) -> bool:
+    name, namespace, agent = context.tool_name, context.tool_namespace, context.agent
+    if not isinstance(agent, Agent) or context.tool_call is None:
+        return False
+    item = ToolApprovalItem(agent, context.tool_call, tool_name=name, tool_namespace=namespace)
+    return bool(
+        context.get_approval_status(
+            name, context.tool_call_id, tool_namespace=namespace, current_invocation=item
+        )
+    )
 
 
 def _parsed(arguments: str) -> Any:
