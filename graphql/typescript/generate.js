@@ -6,16 +6,22 @@ import { concatAST, parse, print, separateOperations, stripIgnoredCharacters } f
 
 const at = (path) => new URL(path, import.meta.url);
 const read = (path) => parse(readFileSync(at(path), "utf8"));
-const fragments = readdirSync(at("../operations/fragments")).map((file) => read(`../operations/fragments/${file}`));
+const fragments = readdirSync(at("../operations/fragments")).map((file) =>
+  read(`../operations/fragments/${file}`),
+);
 
 const operations = readdirSync(at("../operations")).flatMap((file) => {
   const key = /^client_(\w+)\.graphql$/.exec(file)?.[1];
   if (!key) return [];
-  const [document] = Object.values(separateOperations(concatAST([read(`../operations/${file}`), ...fragments])));
+  const [document] = Object.values(
+    separateOperations(concatAST([read(`../operations/${file}`), ...fragments])),
+  );
   const { name, operation } = document.definitions.find((part) => part.kind === "OperationDefinition");
   return [{ key, document, type: name.value + operation[0].toUpperCase() + operation.slice(1) }];
 });
-const definitions = new Map(operations.flatMap(({ document }) => document.definitions.map((d) => [d.kind + d.name.value, d])));
+const definitions = new Map(
+  operations.flatMap(({ document }) => document.definitions.map((d) => [d.kind + d.name.value, d])),
+);
 
 const types = await codegen({
   filename: "generated.ts",

@@ -100,10 +100,12 @@ export class ActionRun {
 
   async start(): Promise<Action> {
     await this.propose();
-    const { startAction } = await this.connection.run("start", { scope: this.scope, id: this.id }).catch(async (error) => {
-      if (hasCode(error, "CONFLICT")) await this.propose();
-      throw error;
-    });
+    const { startAction } = await this.connection
+      .run("start", { scope: this.scope, id: this.id })
+      .catch(async (error) => {
+        if (hasCode(error, "CONFLICT")) await this.propose();
+        throw error;
+      });
     if (startAction.verdict === "DENY") throw new Denied(startAction);
     if (startAction.verdict === "HOLD") throw new Held(startAction);
     return startAction;

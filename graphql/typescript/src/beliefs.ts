@@ -77,25 +77,53 @@ export class Beliefs {
   }
 
   /** What holds and bears on `text`, within `budget` tokens. It stores nothing, and begins a turn. */
-  before(text?: string, options: { budget?: number; moves?: number; speaker?: string; cite?: boolean } = {}): Promise<Context> {
+  before(
+    text?: string,
+    options: { budget?: number; moves?: number; speaker?: string; cite?: boolean } = {},
+  ): Promise<Context> {
     const { budget, moves, cite } = options;
-    const speaker = options.speaker ?? this.scope.user ?? (this.#turns.overlapped ? undefined : this.#turns.speaker);
+    const speaker =
+      options.speaker ?? this.scope.user ?? (this.#turns.overlapped ? undefined : this.#turns.speaker);
     return this.#turns.begin(async () => {
       const { prompt } = await this.run("context", { query: text, speaker, cite, budget, moves });
       const { seq, beliefs } = prompt.slice;
-      return new Context(prompt.text, beliefs, { query: text, speaker, cite, seq, budget: prompt.sliceBudget });
+      return new Context(prompt.text, beliefs, {
+        query: text,
+        speaker,
+        cite,
+        seq,
+        budget: prompt.sliceBudget,
+      });
     });
   }
 
   /** Observes what a turn produced: a model's reply, or a tool's result as text or values. */
   async after(
     produced: unknown,
-    options: Moment & { tool?: string; source?: string; quality?: api.Quality; action?: string; key?: string[]; requires?: string[] } = {},
+    options: Moment & {
+      tool?: string;
+      source?: string;
+      quality?: api.Quality;
+      action?: string;
+      key?: string[];
+      requires?: string[];
+    } = {},
   ): Promise<Update> {
-    const { tool, quality = "MODEL_INFERENCE", action, key, requires, at, context = this.#turns.current } = options;
+    const {
+      tool,
+      quality = "MODEL_INFERENCE",
+      action,
+      key,
+      requires,
+      at,
+      context = this.#turns.current,
+    } = options;
     const source = options.source ?? (tool && `tool:${tool}`);
     if (typeof produced !== "string" && !source) {
-      throw new BeliefGraphError("BAD_INPUT", "A model's reply is a string. For a tool's result, name the tool.");
+      throw new BeliefGraphError(
+        "BAD_INPUT",
+        "A model's reply is a string. For a tool's result, name the tool.",
+      );
     }
     const isReply = quality === "MODEL_INFERENCE" && !tool;
     const update = await this.#observe(asText(produced), context, {
@@ -112,20 +140,31 @@ export class Beliefs {
   /** Records a person's words as their assertion. The client's user is the default speaker. HARNESS. */
   async heard(text: string, options: Moment & { speaker?: string; subject?: string } = {}): Promise<Update> {
     if (typeof text !== "string") {
-      throw new BeliefGraphError("BAD_INPUT", "heard takes one message as a string. For a list of messages, use ingest.");
+      throw new BeliefGraphError(
+        "BAD_INPUT",
+        "heard takes one message as a string. For a list of messages, use ingest.",
+      );
     }
     const { speaker, subject, at, context = this.#turns.current } = options;
     return this.#observe(text, context, { ...this.#voice(speaker), subject, observedAt: timeOf(at) });
   }
 
   /** Stores what is new in a list of AI SDK, OpenAI or Anthropic messages, each in its role's class. HARNESS. */
-  async ingest(messages: readonly unknown[], options: { tools?: Classes; context?: Context } = {}): Promise<Update[]> {
+  async ingest(
+    messages: readonly unknown[],
+    options: { tools?: Classes; context?: Context } = {},
+  ): Promise<Update[]> {
     const { tools = {}, context = this.#turns.current } = options;
     const kept = readMessages(messages).flatMap((message) => {
       const sighting = message.text.trim() && !message.failed && this.#sighting(message, tools);
       return sighting ? [{ ...message, id: message.id?.slice(-NAME) ?? message.at, sighting }] : [];
     });
-    const listed = kept.map(({ text, id, sighting: { quality, actor } }) => ({ content: text, quality, actor, id }));
+    const listed = kept.map(({ text, id, sighting: { quality, actor } }) => ({
+      content: text,
+      quality,
+      actor,
+      id,
+    }));
     const { observations, beliefs } = (await this.run("known_messages", { messages: listed })).knownMessages;
     const turn = new Context("", context?.beliefs ?? [], { ...context?.slice });
     turn.since.push(...(context?.since ?? []), ...beliefs);
@@ -138,7 +177,12 @@ export class Beliefs {
         continue;
       }
       const reply = kind === "reply" && this.#reply(turn);
-      const update = await this.#observe(text, turn, { ...sighting, ...reply, observedAt: at, message: { id, follows } });
+      const update = await this.#observe(text, turn, {
+        ...sighting,
+        ...reply,
+        observedAt: at,
+        message: { id, follows },
+      });
       context?.since.push(...update.beliefs.filter(({ holds }) => holds).map((belief) => belief.id));
       if (context && reply) context.answered = true;
       follows = update.observation?.id;
@@ -152,7 +196,8 @@ export class Beliefs {
   }
 
   #sighting({ kind, name }: Message, tools: Classes): Sighting | null {
-    if (kind === "person") return this.#voice(name?.toLowerCase() === this.scope.user?.toLowerCase() ? undefined : name);
+    if (kind === "person")
+      return this.#voice(name?.toLowerCase() === this.scope.user?.toLowerCase() ? undefined : name);
     if (kind === "reply") return { source: this.#ownSource, quality: "MODEL_INFERENCE" };
     const [source, quality] = [`tool:${name ?? "unknown"}`, classOf(name, tools)];
     return quality && { source, quality, tags: [source] };
@@ -162,7 +207,13 @@ export class Beliefs {
     const { user, thread } = this.scope;
     const actor = (this.#turns.speaker = speaker === "user" ? (user ?? speaker) : speaker);
     const source = `person:${actor}`;
-    return { source, group: source, actor, quality: "HUMAN_ASSERTION", heardIn: actor === user ? thread : undefined };
+    return {
+      source,
+      group: source,
+      actor,
+      quality: "HUMAN_ASSERTION",
+      heardIn: actor === user ? thread : undefined,
+    };
   }
 
   #reply(context?: Context): Partial<Sighting> {
@@ -174,7 +225,10 @@ export class Beliefs {
   async #observe(content: string, context: Context | undefined, sighting: Sighting) {
     // A user's own words go to their layer, and outlast the thread.
     const scope = sighting.heardIn ? { ...this.scope, thread: undefined } : this.scope;
-    const { observe } = await this.#connection.run("ingest", { scope, observation: { content, ...sighting } });
+    const { observe } = await this.#connection.run("ingest", {
+      scope,
+      observation: { content, ...sighting },
+    });
     context?.since.push(...observe.beliefs.filter(({ holds }) => holds).map(({ id }) => id));
     return { ...observe, text: sighting.handles?.length ? content.replace(HANDLES, "") : content };
   }
@@ -202,7 +256,10 @@ export class Beliefs {
 
   /** An action to `run` through the gate. The same `id` resumes the same action. */
   action(intent: string, options: ActionOptions = {}): ActionRun {
-    return new ActionRun(this.#connection, this.scope, intent, { ...options, context: options.context ?? this.#turns.current });
+    return new ActionRun(this.#connection, this.scope, intent, {
+      ...options,
+      context: options.context ?? this.#turns.current,
+    });
   }
 
   async getAction(id: string): Promise<Action | null> {
@@ -230,7 +287,11 @@ export class Beliefs {
   async disputes(id: string): Promise<Dispute[]> {
     const { belief, decision, action } = await this.run("disputes", { id });
     const found = belief ?? decision ?? action;
-    if (!found) throw new BeliefGraphError("NOT_FOUND", `There is no belief, decision or action '${id}' in this scope.`);
+    if (!found)
+      throw new BeliefGraphError(
+        "NOT_FOUND",
+        `There is no belief, decision or action '${id}' in this scope.`,
+      );
     return found.disputes;
   }
 
@@ -238,17 +299,22 @@ export class Beliefs {
   async resolveDispute(conflict: string, loser: string, reason?: string): Promise<Delta> {
     const layers = await this.run("conflict_layers", { id: conflict, loser });
     const scope = layers.belief?.scope ?? this.scope;
-    return (await this.#connection.run("resolve_conflict", { scope, id: conflict, loser, reason })).resolveConflict.delta;
+    return (await this.#connection.run("resolve_conflict", { scope, id: conflict, loser, reason }))
+      .resolveConflict.delta;
   }
 
   /** Keeps today's standing, and sets the losing words aside. */
   async dismissDispute(conflict: string, reason?: string): Promise<Delta> {
-    const scope = (await this.run("conflict_layers", { id: conflict, loser: conflict })).conflict?.scope ?? this.scope;
-    return (await this.#connection.run("dismiss_conflict", { scope, id: conflict, reason })).dismissConflict.delta;
+    const scope =
+      (await this.run("conflict_layers", { id: conflict, loser: conflict })).conflict?.scope ?? this.scope;
+    return (await this.#connection.run("dismiss_conflict", { scope, id: conflict, reason })).dismissConflict
+      .delta;
   }
 
   /** Revisions in order, from now or after a commit, with no gap or repeat across reconnections. */
-  async subscribe(options: { afterSeq?: number; signal?: AbortSignal } = {}): Promise<AsyncGenerator<Revision, void>> {
+  async subscribe(
+    options: { afterSeq?: number; signal?: AbortSignal } = {},
+  ): Promise<AsyncGenerator<Revision, void>> {
     const afterSeq = options.afterSeq ?? (await this.run("head", {})).slice.seq;
     return follow(this.#connection, this.scope, afterSeq, options.signal);
   }

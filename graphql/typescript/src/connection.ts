@@ -22,11 +22,17 @@ export class BeliefGraphError extends Error {
 
 export const hasCode = (error: unknown, ...codes: string[]): error is BeliefGraphError =>
   error instanceof BeliefGraphError && codes.includes(error.code);
-export const errorOf = (fault: Fault) => new BeliefGraphError(String(fault.extensions?.code ?? "INTERNAL"), fault.message);
+export const errorOf = (fault: Fault) =>
+  new BeliefGraphError(String(fault.extensions?.code ?? "INTERNAL"), fault.message);
 export const waitBefore = (retry: number) => sleep(Math.min(200 * 3 ** retry, 5_000));
 
 // For replies that aren't GraphQL, such as a proxy's.
-const BY_STATUS: Record<number, string> = { 400: "BAD_INPUT", 401: "UNAUTHENTICATED", 403: "FORBIDDEN", 413: "LIMIT_EXCEEDED" };
+const BY_STATUS: Record<number, string> = {
+  400: "BAD_INPUT",
+  401: "UNAUTHENTICATED",
+  403: "FORBIDDEN",
+  413: "LIMIT_EXCEEDED",
+};
 const BUSY_MS = 15_000;
 const PLACES = ["namespace", "agent", "user", "thread"];
 const tracer = trace.getTracer("beliefgraph");
@@ -47,10 +53,16 @@ export class Connection {
     readonly retries: number,
   ) {
     if (!/^https?:\/\/[^@]+$/.test(url) || !URL.canParse(url)) {
-      throw new BeliefGraphError("BAD_INPUT", "Give the server's url (BELIEFGRAPH_URL), such as http://HOST:PORT.");
+      throw new BeliefGraphError(
+        "BAD_INPUT",
+        "Give the server's url (BELIEFGRAPH_URL), such as http://HOST:PORT.",
+      );
     }
     if (!/^[!-~]+$/.test(key)) {
-      throw new BeliefGraphError("BAD_INPUT", "Give a key (BELIEFGRAPH_KEY) of printable ASCII, without spaces.");
+      throw new BeliefGraphError(
+        "BAD_INPUT",
+        "Give a key (BELIEFGRAPH_KEY) of printable ASCII, without spaces.",
+      );
     }
     if (!(timeout > 0 && retries >= 0)) {
       throw new BeliefGraphError("BAD_INPUT", "The timeout must be above 0, and retries 0 or more.");
@@ -67,7 +79,9 @@ export class Connection {
   async run<N extends Name>(name: N, variables: Variables<N>): Promise<Data<N>> {
     const writes = documents[name].includes("$options:WriteOptions");
     const { options } = variables as { options?: object };
-    const sent = writes ? { ...variables, options: { idempotencyKey: crypto.randomUUID(), ...options } } : variables;
+    const sent = writes
+      ? { ...variables, options: { idempotencyKey: crypto.randomUUID(), ...options } }
+      : variables;
     for (let retry = 0; ; retry++) {
       try {
         const data = await this.execute<Data<N>>(documents[name], sent, name);
@@ -85,11 +99,19 @@ export class Connection {
   /** Sends a document once. Its span has no content, since erasure can't reach a trace. */
   execute<T>(query: string, variables: object, name = "execute"): Promise<T> {
     return tracer.startActiveSpan(`beliefgraph ${name}`, { kind: SpanKind.CLIENT }, async (span) => {
-      const headers: Record<string, string> = { Authorization: this.authorization, "Content-Type": "application/json" };
+      const headers: Record<string, string> = {
+        Authorization: this.authorization,
+        "Content-Type": "application/json",
+      };
       const { traceId, spanId, traceFlags } = span.spanContext();
-      if (isSpanContextValid(span.spanContext())) headers.traceparent = `00-${traceId}-${spanId}-0${traceFlags & 1}`;
+      if (isSpanContextValid(span.spanContext()))
+        headers.traceparent = `00-${traceId}-${spanId}-0${traceFlags & 1}`;
       if (this.#written) headers["Beliefgraph-Min-Seq"] = String(this.#written);
-      const { id, action, decision } = variables as { id?: string; action?: { id?: string }; decision?: { id?: string } };
+      const { id, action, decision } = variables as {
+        id?: string;
+        action?: { id?: string };
+        decision?: { id?: string };
+      };
       span.setAttributes({
         "beliefgraph.action.id": name === "start" ? id : action?.id,
         "beliefgraph.decision.id": decision?.id,
@@ -110,11 +132,18 @@ export class Connection {
     const giveUpAt = Date.now() + BUSY_MS;
     for (;;) {
       const signal = AbortSignal.timeout(Math.ceil(this.timeout * 1_000));
-      const response = await fetch(this.url, { method: "POST", headers, body, signal, redirect: "error" }).catch(
-        (error: Error) => {
-          throw new BeliefGraphError("UNAVAILABLE", `No reply came from ${this.url} (${error.cause ?? error}).`);
-        },
-      );
+      const response = await fetch(this.url, {
+        method: "POST",
+        headers,
+        body,
+        signal,
+        redirect: "error",
+      }).catch((error: Error) => {
+        throw new BeliefGraphError(
+          "UNAVAILABLE",
+          `No reply came from ${this.url} (${error.cause ?? error}).`,
+        );
+      });
       const reply = (await response.json().catch(() => null)) as { data?: T; errors?: Fault[] } | null;
       // Spread out, so that those who were refused together don't come back together.
       const wait = (Number(response.headers.get("Retry-After")) || 1) * 1_000 * (1 + Math.random() / 2);

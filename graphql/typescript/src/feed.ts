@@ -21,7 +21,10 @@ export async function* follow(
       connectionParams: { authorization: connection.authorization },
       retryAttempts: 0,
     });
-    const results = client.iterate<Data<"feed">>({ query: documents.feed, variables: { scope, afterSeq, after } });
+    const results = client.iterate<Data<"feed">>({
+      query: documents.feed,
+      variables: { scope, afterSeq, after },
+    });
     const stop = () => void results.return?.();
     const began = Date.now();
     signal?.addEventListener("abort", stop);
@@ -49,7 +52,10 @@ export async function* follow(
     // A quiet feed that lasted is a success too, or rare drops would add up to a failure.
     if (Date.now() - began > 60_000) failures = 0;
     if (failures >= connection.retries) {
-      throw new BeliefGraphError("UNAVAILABLE", "The feed of revisions broke off. Check that the server is running.");
+      throw new BeliefGraphError(
+        "UNAVAILABLE",
+        "The feed of revisions broke off. Check that the server is running.",
+      );
     }
     await waitBefore(failures);
   }

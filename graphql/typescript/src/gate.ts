@@ -26,10 +26,15 @@ export class Gated {
 
   static async find(beliefs: Beliefs, callId: string): Promise<Gated> {
     const { agent, user, thread } = beliefs.scope;
-    const digest = createHash("sha256").update(JSON.stringify([agent, user, thread, callId])).digest("hex");
+    const digest = createHash("sha256")
+      .update(JSON.stringify([agent, user, thread, callId]))
+      .digest("hex");
     const gated = new Gated(beliefs, `call-${digest.slice(0, 24)}`);
     for (;;) {
-      const ids = Array.from({ length: PROBED }, (_, step) => `${gated.stem}-${gated.#count + step + 1}:decision`);
+      const ids = Array.from(
+        { length: PROBED },
+        (_, step) => `${gated.stem}-${gated.#count + step + 1}:decision`,
+      );
       const found = (await beliefs.run("decided", { ids })).decisions.nodes;
       gated.#count += found.length;
       if (found.length) gated.#proposal = found.at(-1)?.actions.nodes[0];
@@ -47,7 +52,8 @@ export class Gated {
   }
 
   run(call: ActionOptions): ActionRun {
-    if (!this.#count) throw new BeliefGraphError("DENIED", "What the call rested on wasn't recorded. Make the call again.");
+    if (!this.#count)
+      throw new BeliefGraphError("DENIED", "What the call rested on wasn't recorded. Make the call again.");
     return this.beliefs.action(`Call ${call.tool}`, { ...call, id: this.id });
   }
 
@@ -58,11 +64,13 @@ export class Gated {
       await run.start();
     } catch (held) {
       if (!(held instanceof Held && approved && this.#proposal)) throw held;
-      await this.beliefs.approve({ id: this.id, seenSeq: this.#proposal.seq }, "Approved in the agent's run").catch((error) => {
-        const doubts = `New doubts arose after approval was asked for. ${held.action.reasons.join(" ")}`;
-        if (hasCode(error, "CONFLICT")) throw new BeliefGraphError("DENIED", doubts);
-        throw hasCode(error, "FORBIDDEN") ? held : error;
-      });
+      await this.beliefs
+        .approve({ id: this.id, seenSeq: this.#proposal.seq }, "Approved in the agent's run")
+        .catch((error) => {
+          const doubts = `New doubts arose after approval was asked for. ${held.action.reasons.join(" ")}`;
+          if (hasCode(error, "CONFLICT")) throw new BeliefGraphError("DENIED", doubts);
+          throw hasCode(error, "FORBIDDEN") ? held : error;
+        });
       await run.start();
     }
     return run;

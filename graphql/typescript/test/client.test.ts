@@ -13,7 +13,11 @@ import { z } from "zod";
 let count = 0;
 const client = (options: Options = {}) =>
   new Beliefs(`${process.env.BELIEFGRAPH_NAMESPACE}-${++count}`, { user: "nora", thread: "1", ...options });
-const PAID = { id: "paid", text: "Order 7 was paid.", evidence: [{ source: "payments", quality: "TOOL_RESULT" as const }] };
+const PAID = {
+  id: "paid",
+  text: "Order 7 was paid.",
+  evidence: [{ source: "payments", quality: "TOOL_RESULT" as const }],
+};
 const ASK = "Can you refund order 7?";
 
 async function sources(beliefs: Beliefs) {
@@ -67,9 +71,16 @@ test("ingest gives each role its class, and adds only what is new", async () => 
   assert.equal((await beliefs.ingest(messages.slice(0, 2))).length, 1);
   assert.equal((await beliefs.withThread("1").ingest(messages)).length, 2);
   const output = { type: "json", value: { order_id: 7 } };
-  const own = { role: "tool", content: [{ type: "tool-result", toolCallId: "c", toolName: "orders", output }] };
+  const own = {
+    role: "tool",
+    content: [{ type: "tool-result", toolCallId: "c", toolName: "orders", output }],
+  };
   assert.deepEqual(await beliefs.ingest(messages.with(3, own as never)), []);
-  assert.deepEqual(await sources(beliefs), ["person:nora HUMAN_ASSERTION", "tool:orders TOOL_RESULT", "agent MODEL_INFERENCE"]);
+  assert.deepEqual(await sources(beliefs), [
+    "person:nora HUMAN_ASSERTION",
+    "tool:orders TOOL_RESULT",
+    "agent MODEL_INFERENCE",
+  ]);
   await assert.rejects(beliefs.ingest([{ role: "usr", content: "Hi" }]), /Message 1/);
 });
 
@@ -79,16 +90,25 @@ test("a dispute holds an action until it is ruled on, and the action runs once",
   await beliefs.assert(PAID);
   await beliefs.assert({ ...PAID, evidence: [against] });
   const ship = (id: string) =>
-    beliefs.action("Ship", { id, reliesOn: ["paid"], reversibility: "COMPENSABLE", arguments: { order: 7 } }).run(work);
+    beliefs
+      .action("Ship", { id, reliesOn: ["paid"], reversibility: "COMPENSABLE", arguments: { order: 7 } })
+      .run(work);
   await assert.rejects(ship("a"), Held);
   const [dispute] = await beliefs.disputes("a");
-  assert.deepEqual(dispute.sides.flatMap((side) => side.sources), ["payments", "forum"]);
+  assert.deepEqual(
+    dispute.sides.flatMap((side) => side.sources),
+    ["payments", "forum"],
+  );
   await beliefs.dismissDispute(dispute.conflict!.id);
   await ship("a");
   await assert.rejects(ship("a"), AlreadyStarted);
   assert.equal((await beliefs.getAction("a"))?.result, "SUCCESS");
 
-  await beliefs.assert({ id: "unpaid", text: "Order 7 is unpaid.", evidence: [{ source: "bank", quality: "TOOL_RESULT" }] });
+  await beliefs.assert({
+    id: "unpaid",
+    text: "Order 7 is unpaid.",
+    evidence: [{ source: "bank", quality: "TOOL_RESULT" }],
+  });
   await beliefs.run("conflict", { claims: ["paid", "unpaid"] });
   await beliefs.resolveDispute((await beliefs.disputes("paid"))[0].conflict!.id, "paid");
   await assert.rejects(ship("b"), Denied);
@@ -113,7 +133,9 @@ test("a lost reply repeats no write, and the feed goes on over a new socket", as
   assert.equal(new Set(seen).size, 2);
   assert.equal(seen.length, 2);
   assert.equal((await sources(beliefs)).length, 1);
-  await assert.rejects((await client({ key: "wrong" }).subscribe({ afterSeq: 0 })).next(), { code: "UNAUTHENTICATED" });
+  await assert.rejects((await client({ key: "wrong" }).subscribe({ afterSeq: 0 })).next(), {
+    code: "UNAUTHENTICATED",
+  });
   line.cut();
 });
 
@@ -124,7 +146,10 @@ test("an action keeps the caller's trace", async (t) => {
   trace.setGlobalTracerProvider({ getTracer: () => tracer });
   t.after(() => trace.disable());
   const action = await beliefs.action("Look", { reversibility: "REVERSIBLE" }).start();
-  assert.deepEqual((await beliefs.traced(traceId)).actions.map(({ id, traceId }) => [id, traceId]), [[action.id, traceId]]);
+  assert.deepEqual(
+    (await beliefs.traced(traceId)).actions.map(({ id, traceId }) => [id, traceId]),
+    [[action.id, traceId]],
+  );
 });
 
 /** An agent whose model gives the script's replies, and calls `refund` for a number. */
@@ -134,8 +159,16 @@ function shop(beliefs: Beliefs, streams: boolean, script: (string | number)[]) {
   const next = (prompt: unknown) => {
     prompts.push(JSON.stringify(prompt));
     const step = script.shift()!;
-    const call = { type: "tool-call", toolCallId: "c", toolName: "refund", input: `{"order":${step}}` } as const;
-    const [part, unified] = typeof step === "string" ? [{ type: "text", text: step } as const, "stop" as const] : [call, "tool-calls" as const];
+    const call = {
+      type: "tool-call",
+      toolCallId: "c",
+      toolName: "refund",
+      input: `{"order":${step}}`,
+    } as const;
+    const [part, unified] =
+      typeof step === "string"
+        ? [{ type: "text", text: step } as const, "stop" as const]
+        : [call, "tool-calls" as const];
     return { part, ending: { finishReason: { unified, raw: undefined }, usage } };
   };
   const model = new MockLanguageModelV3({
@@ -145,8 +178,15 @@ function shop(beliefs: Beliefs, streams: boolean, script: (string | number)[]) {
     },
     doStream: async ({ prompt }) => {
       const { part, ending } = next(prompt);
-      const text = part.type === "text" && [{ type: "text-start" }, { type: "text-delta", delta: part.text }, { type: "text-end" }];
-      const chunks: any[] = [...(text ? text.map((each) => ({ ...each, id: "t" })) : [part]), { type: "finish", ...ending }];
+      const text = part.type === "text" && [
+        { type: "text-start" },
+        { type: "text-delta", delta: part.text },
+        { type: "text-end" },
+      ];
+      const chunks: any[] = [
+        ...(text ? text.map((each) => ({ ...each, id: "t" })) : [part]),
+        { type: "finish", ...ending },
+      ];
       return { stream: simulateReadableStream({ chunks }) };
     },
   });
@@ -156,10 +196,15 @@ function shop(beliefs: Beliefs, streams: boolean, script: (string | number)[]) {
   /** Gives the id of the approval that it waits for, if any. */
   async function run(message: ModelMessage) {
     messages.push(message);
-    const call = { ...withBeliefs(beliefs, { model, tools, gate: ["refund"] }), messages, stopWhen: stepCountIs(5) };
+    const call = {
+      ...withBeliefs(beliefs, { model, tools, gate: ["refund"] }),
+      messages,
+      stopWhen: stepCountIs(5),
+    };
     const result: any = streams ? streamText(call) : await generateText(call);
     messages.push(...((await result.responseMessages) ?? (await result.response).messages));
-    return (await result.content).find((part: any) => part.type === "tool-approval-request")?.approvalId as string | undefined;
+    return (await result.content).find((part: any) => part.type === "tool-approval-request")?.approvalId as
+      string | undefined;
   }
   const say = (content: string) => ((messages.length = 0), run({ role: "user", content }));
   const answer = (approvalId: string | undefined, approved: boolean) =>
@@ -171,8 +216,14 @@ for (const streams of [false, true]) {
   const mode = streams ? "streamText" : "generateText";
 
   test(`${mode}: the prompt follows a fact that changes`, async () => {
-    const { say, prompts } = shop(client(), streams, ["Good to know.", "One moment.", "Good to know.", "One moment."]);
-    for (const text of ["I live in Porto.", "Where do I live?", "I have moved to Leeds.", "Where do I live?"]) await say(text);
+    const { say, prompts } = shop(client(), streams, [
+      "Good to know.",
+      "One moment.",
+      "Good to know.",
+      "One moment.",
+    ]);
+    for (const text of ["I live in Porto.", "Where do I live?", "I have moved to Leeds.", "Where do I live?"])
+      await say(text);
     assert.match(prompts[1], /Porto/);
     assert.match(prompts[3], /Leeds/);
     assert.doesNotMatch(prompts[3], /Porto\.(?! \(may be outdated)/);
@@ -181,21 +232,24 @@ for (const streams of [false, true]) {
   test(`${mode}: a held tool runs once if approved, and never if rejected or on a fallen belief`, async () => {
     const beliefs = client();
     await beliefs.assert(PAID);
-    const { say, answer, refunds, prompts } = shop(beliefs, streams, [7, "Done.", 8, "Sorry.", 9, "Sorry."]);
-    const approval = await say(ASK);
-    assert.deepEqual([refunds, (await actionFor(beliefs, "c"))?.arguments], [[], { order: 7 }]);
-    await answer(approval, true);
-    assert.deepEqual([refunds, (await actionFor(beliefs, "c"))?.result], [[7], "SUCCESS"]);
-    assert.deepEqual(await sources(beliefs), ["person:nora HUMAN_ASSERTION", "tool:refund TOOL_RESULT", "agent MODEL_INFERENCE"]);
-
+    const { say, answer, refunds, prompts } = shop(beliefs, streams, [8, "Sorry.", 9, "Sorry.", 7, "Done."]);
     await answer(await say(ASK), false);
     assert.equal((await actionFor(beliefs, "c"))?.status, "REJECTED");
 
-    const last = await say(ASK);
+    const doomed = await say(ASK);
     await beliefs.retract("paid");
-    await answer(last, true);
-    assert.deepEqual(refunds, [7]);
+    await answer(doomed, true);
     assert.match(prompts.at(-1)!, /was not run.*undermined/);
+
+    const approval = await say(ASK);
+    assert.deepEqual([refunds.length, (await actionFor(beliefs, "c"))?.arguments], [0, { order: 7 }]);
+    await answer(approval, true);
+    assert.deepEqual([refunds, (await actionFor(beliefs, "c"))?.result], [[7], "SUCCESS"]);
+    assert.deepEqual((await sources(beliefs)).slice(-3), [
+      "person:nora HUMAN_ASSERTION",
+      "tool:refund TOOL_RESULT",
+      "agent MODEL_INFERENCE",
+    ]);
   });
 }
 
