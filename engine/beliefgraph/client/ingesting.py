@@ -76,7 +76,9 @@ def speaker_of(beliefs: "Beliefs", message: Message) -> str:
 
 
 def _id(message: Message) -> str | None:
-    return message.id[-limits.NAME :] if message.id else message.at and message.at.isoformat()
+    if message.id:
+        return message.id[-limits.NAME :]
+    return message.at.isoformat() if message.at else None
 
 
 def _sighting(beliefs: "Beliefs", message: Message, tools: Classes) -> tuple["Beliefs", Reply]:

@@ -129,7 +129,7 @@ class ConversationQueries:
     ) -> KnownMessages:
         listed, reader = _Conversation.parse(messages=messages).messages, read(info, scope, None, None)
         known = _Alignment(reader, scope_of(scope).layer, listed).known()
-        ids, beliefs = [each and strawberry.ID(each.id) for each in known], []
+        ids, beliefs = [strawberry.ID(each.id) if each else None for each in known], []
         if not all(known):
             yielded = [id for each in known if each for id in each.yielded][-_MOST_BELIEFS:]
             claims = reader.get(yielded, Claim)
