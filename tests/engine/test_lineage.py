@@ -184,6 +184,11 @@ def test_an_original_that_the_key_may_not_see_is_not_named(api):
         reader.call("belief", "evidence { nodes { group } }", id="a"),
         reader.call("weakPoints", "sources { name }", id="a"),
     ]
+    says(api, "hidden", read("mole", excerpt=RELEASE))
+    api.call("setRetrieval", id="hidden", retrieval="HIDDEN")
+    agent = api.as_role("AGENT")
+    says(agent, "guess", read("mine", excerpt=RELEASE))
+    asked.append(agent.call("belief", "evidence { nodes { group } }", id="guess"))
     assert "mole" not in str(asked)
     assert asked[2] == {"sources": [[{"name": "wire"}]]}
 

@@ -10,7 +10,7 @@ from beliefgraph.store import codec
 from tests.engine.test_histories import stored_ids
 from tests.support.api import derived, fact, seen
 from tests.support.fuzzing import EFFORT
-from tests.support.worlds import World, random_evidence, random_warrant, sameness, today
+from tests.support.worlds import GROUPED, World, random_evidence, random_warrant, sameness, today
 
 
 def at(minutes, **more):
@@ -62,7 +62,8 @@ def test_random_sightings_agree_with_the_naive_evaluator(api, monkeypatch, seed)
             (id,) = stored_ids(api, part, claim["id"], gone)
             api.call("withdraw", id=id)
         else:
-            piece = random_evidence(rng, start) | {"source": rng.choice(["s1", "s2"])}
+            piece = random_evidence(rng, start)
+            piece["source"] = rng.choice(GROUPED if "group" in piece else ["s1", "s2"])
             piece["quality"] = rng.choice(["TOOL_RESULT", "TOOL_RESULT", "MODEL_INFERENCE"])
             claim[part].append(piece if part == "evidence" else random_warrant(rng, ids))
             api.claim({"id": claim["id"], part: claim[part][-1:]})

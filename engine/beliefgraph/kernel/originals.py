@@ -59,7 +59,7 @@ class Originals:
         group = piece.group
         sources: list[str] = []
         for field, mark in _marks(claim, entry).items():
-            usable = (o for o in self._marked[mark] if not o.relayed or o.actor == self._draft.key.id)
+            usable = filter(self._may_be_original, self._marked[mark])
             first = min(usable, key=lambda original: original.position, default=None)
             if first is None:
                 setattr(piece, field, mark)
@@ -73,6 +73,11 @@ class Originals:
             piece.group = group
         found = () if entry.group else dict.fromkeys(id for id in sources if id != piece.source_id)
         piece.copied_from = tuple(found) or self._through_text(piece)
+
+    def _may_be_original(self, piece: Evidence) -> bool:
+        """A copy shows its original's group, so that has to be in the writer's sight."""
+        is_anothers = piece.relayed and piece.actor != self._draft.key.id
+        return not (is_anothers or piece.erased) and self._draft.sees(piece)
 
     def _through_text(self, piece: Evidence) -> tuple[str, ...]:
         """The source of the text that intake found its observation to be a copy of."""

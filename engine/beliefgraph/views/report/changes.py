@@ -55,7 +55,10 @@ def shifts(reader: Reader, ids: Collection[str], since: int) -> tuple[list[Shift
             )
             for origin in origins:
                 if origin is not claim:
-                    why += f"; {_origin(origin, revisions.get((origin.id, revision.seq)), revision.seq)}"
+                    said = _origin(origin, revisions.get((origin.id, revision.seq)), revision.seq)
+                    # Its own evidence or source says all that the event does.
+                    is_own = origin.id == revision.cause and isinstance(origin, Evidence | Source)
+                    why = said if is_own and not revision.note else f"{why}; {said}"
             found.append(Shift(revision, claim, before, after, why))
     return found, more
 

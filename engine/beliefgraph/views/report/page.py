@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from beliefgraph.base.phrases import counted, some_of
-from beliefgraph.base.vocabulary import ActionStatus, ConflictKind, Stance, Truth
+from beliefgraph.base.vocabulary import ActionStatus, ConflictKind, Quality, Stance, Truth
 from beliefgraph.truth.records import Action, Claim, Conflict, Evidence, Record, Revision
 from beliefgraph.views import copies
 from beliefgraph.views.disputes import Side
@@ -27,6 +27,14 @@ _DISPUTES = {
     ConflictKind.RIVAL_VALUES: "Rival values",
     ConflictKind.SPLIT_VOTE: "Evidence on both sides",
     ConflictKind.SUSPECTED: "A suspected contradiction",
+}
+_KINDS = {
+    Quality.DIRECT_OBSERVATION: "observed",
+    Quality.TOOL_RESULT: "tool",
+    Quality.HUMAN_ASSERTION: "person",
+    Quality.MODEL_INFERENCE: "model",
+    Quality.EXTERNAL_DOCUMENT: "document",
+    Quality.SYNTHETIC: "synthetic",
 }
 _TERMS = (
     "SUPPORTED means that a tool, a person or a direct observation vouches for a belief. UNVERIFIED means "
@@ -90,6 +98,8 @@ def _findings(report: Report) -> Iterator[str]:
                 f"It started {leave}. Beneath it then were {counted(weak, 'unverified belief')} and "
                 f"{counted(len(start.disputes), 'open dispute')}."
             )
+    if decision and (open_then := report.checkpoints[0].disputes):
+        yield f"The decision was made over {counted(len(open_then), 'open dispute')}."
     if decision is None:
         yield "Its decision lies in a layer that was not read."
     elif decision.undermined:
@@ -146,7 +156,7 @@ def _event(report: Report, revision: Revision) -> tuple[str, ...]:
     elif issubclass(revision.target_type, Conflict):
         (conflict,) = report.reader.get([revision.target], Conflict).values()
         members = report.reader.get(state["sides"] or conflict.members, Claim)
-        how = "opened" if state["open"] and revision.event == "created" else revision.event
+        how = {"created": "opened", "decided": "closed"}.get(revision.event, revision.event)
         event = f"Dispute on {some_of(list(members))}: {how}"
     else:
         event = f"Decision {revision.target}: {'made' if revision.event == 'created' else revision.event}"
@@ -176,7 +186,7 @@ def _checkpoint(report: Report, checkpoint: Checkpoint, told: dict[str, Ground])
         g for g in checkpoint.grounds if g.claim.id not in told or _gist(told[g.claim.id]) != _gist(g)
     ]
     if told and len(differing) < len(checkpoint.grounds):
-        yield f"The {'other ' if differing else ''}beliefs and their evidence are as last given above."
+        yield f"The beliefs and their evidence are as last given above{', but for these:' if differing else '.'}"
     for ground in differing:
         told[ground.claim.id] = ground
         yield from _ground(checkpoint.reader, ground)
@@ -215,23 +225,36 @@ def _ground(reader: Reader, ground: Ground) -> Iterator[Block]:
     yield f"{standing(claim.state())}{voices}. {ground.because[:1].upper()}{ground.because[1:]}.{role}"
     if ground.evidence:
         groups = copies.groups(reader, ground.evidence)
-        rows = [_evidence(piece, piece.id in ground.counting, groups[piece.id]) for piece in ground.evidence]
+        heard = {groups[piece.id]: piece.stance for piece in ground.evidence if piece.id in ground.counting}
+        rows = [
+            _evidence(piece, groups[piece.id], _fate(piece, ground, heard.get(groups[piece.id])))
+            for piece in ground.evidence
+        ]
         yield Table(("Side", "Source", "Kind", "Seen", "Notes"), rows)
     if ground.more_evidence:
         yield f"And {counted(ground.more_evidence, 'more sighting')}."
 
 
-def _evidence(piece: Evidence, counts: bool, group: str) -> tuple[str, ...]:
+def _fate(piece: Evidence, ground: Ground, heard: Stance | None) -> str | None:
+    """`heard` is the side that its voice counts on."""
+    if piece.id in ground.counting:
+        return None
+    if piece.withdrawn or heard is None:
+        return "Withdrawn." if piece.withdrawn else "Not counted."
+    return "Not counted again." if heard is piece.stance else "Not counted: its voice said otherwise."
+
+
+def _evidence(piece: Evidence, group: str, fate: str | None) -> tuple[str, ...]:
     notes: Iterable[object] = (
         piece.excerpt and f"“{one_line(piece.excerpt, _EXCERPT)}”",
         group != piece.source and f"One voice with {group}.",
         piece.valid_from and f"Valid from {_time(piece.valid_from)}.",
         piece.valid_until and f"Valid until {_time(piece.valid_until)}.",
-        "Withdrawn." if piece.withdrawn else not counts and "Not counted.",
+        fate,
         piece.relayed and f"Reported by {piece.author}.",
     )
     side = "For" if piece.stance is Stance.SUPPORTS else "Against"
-    kind = piece.quality.replace("_", " ").lower()
+    kind = _KINDS[piece.quality]
     return side, piece.source, kind, _time(piece.observed_at), " ".join(map(str, filter(None, notes)))
 
 
