@@ -9,7 +9,8 @@ export const keepKey = (key) => sessionStorage.setItem(NAME, key);
 export const dropKey = () => sessionStorage.removeItem(NAME);
 
 function leave() {
-  dropKey();
+  // The console's draft goes with the key.
+  sessionStorage.clear();
   location.reload();
 }
 

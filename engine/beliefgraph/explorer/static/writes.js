@@ -58,7 +58,7 @@ async function mutate(field, given, selection, once) {
 /** The reason for a write, and the making of it. Confirming again after no reply repeats the same request. */
 function confirmation({ field, given, reasoned = true }) {
   let once = idempotencyKey();
-  const placeholder = "Reason, for the record (optional)";
+  const placeholder = "Reason (optional)";
   const reason = h("input", { type: "text", "aria-label": "Reason", placeholder, hidden: !reasoned });
   async function commit(selection, options) {
     try {

@@ -48,8 +48,7 @@ const inFull = (place, action) =>
     Risk: [plain(action.reversibility), action.blastRadius && `, with a ${plain(action.blastRadius)} reach`],
     Due: action.deadline && when(action.deadline),
     "The gate says": gateReasons(action),
-    Disputes:
-      action.disputes.length > 0 && action.disputes.map(({ text }) => h("p", h("bdi", capital(text)))),
+    Disputes: action.disputes.length > 0 && action.disputes.map(({ text }) => h("p", h("bdi", text))),
   });
 
 const verdictOf = (action) =>

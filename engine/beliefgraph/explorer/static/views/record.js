@@ -39,7 +39,7 @@ async function atTurn(place) {
   const log = await namedLog(place);
   const turn = turnOf(place, log);
   const notice = h(
-    "p.callout.moment",
+    "p.callout",
     h("span", `As it stood after turn ${turn} of `, stored(log.source), "."),
     h("a", { href: turnHref(log.id, turn) }, "Back to the turn"),
     h("a", { href: changed({ log: null, turn: null }) }, "See how it stands now"),
