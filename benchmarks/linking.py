@@ -1,16 +1,14 @@
 """Feeds sentences through `observe`, one a call, and scores the links and slices beside a cosine baseline.
 
-    python benchmarks/linking.py DATA_FOLDER [PART ...]
+    python -m benchmarks.linking DATA_FOLDER [PART ...]
 
-DATA_FOLDER has `pairs/*.jsonl` and `registries/*/network.json`. The server runs with default settings, on the
-database that NEO4J_URI names or else on one of its own. Exits with 1 if a target is missed.
+DATA_FOLDER has `pairs/*.jsonl` and `registries/*/network.json`. Exits with 1 if a target is missed.
 """
 
 import argparse
 import json
 import statistics
 import sys
-import tempfile
 import time
 import uuid
 from collections import Counter
@@ -21,22 +19,23 @@ from typing import Any
 
 import numpy as np
 
-from beliefgraph.base import discovery
 from beliefgraph.base.transport import Transport
 from beliefgraph.views.models import Models
 from beliefgraph.views.tokens import count_tokens
+from benchmarks.served import served
 
 # The baseline merges a sentence with its nearest claim above one cosine, and replaces it above the other.
 MERGES, REPLACES = 0.95, 0.85
 ACTING = {"UPDATES", "NEGATES"}
+FLAGGING = {"SUSPECTED", "OUTDATES"}
 FALLEN = {"SUPERSEDED", "CONTRADICTED"}
 REGISTRY_TEXTS = 1_100
-OBSERVE = """mutation ($scope: Scope!, $text: String!) {
-  observe(scope: $scope, observation: {content: $text, source: "stream", quality: TOOL_RESULT}) {
+OBSERVE = """mutation ($scope: Scope!, $text: String!, $source: String!) {
+  observe(scope: $scope, observation: {content: $text, source: $source, quality: TOOL_RESULT}) {
     warnings beliefs { id } changes { nodes { id after } }
     observation { links { nodes { relation target { id } } } } } }"""
 SLICE = """query ($scope: Scope!, $query: String!, $budget: Int!) {
-  slice(scope: $scope, query: $query, budget: $budget) { beliefs { id text disputed } } }"""
+  slice(scope: $scope, query: $query, budget: $budget) { beliefs { id text disputed outdated } } }"""
 
 Row = dict[str, Any]
 
@@ -57,9 +56,10 @@ class Ours:
         self._transport, self._seconds = transport, seconds
         self._scope = {"namespace": f"linking-{uuid.uuid4().hex[:12]}"}
 
-    def observe(self, text: str) -> Step:
+    def observe(self, text: str, source: str = "stream") -> Step:
         start = time.perf_counter()
-        delta = self._transport.execute(OBSERVE, {"scope": self._scope, "text": text})["observe"]
+        variables = {"scope": self._scope, "text": text, "source": source}
+        delta = self._transport.execute(OBSERVE, variables)["observe"]
         self._seconds.append(time.perf_counter() - start)
         if delta["warnings"]:
             sys.exit(delta["warnings"][0])
@@ -68,7 +68,7 @@ class Ours:
             {belief["id"] for belief in delta["beliefs"]},
             any(relation == "RESTATES" for relation, _ in links),
             {id for relation, id in links if relation in ACTING},
-            {id for relation, id in links if relation == "SUSPECTED"},
+            {id for relation, id in links if relation in FLAGGING},
             {change["id"] for change in delta["changes"]["nodes"] if change["after"] in FALLEN},
         )
 
@@ -87,7 +87,7 @@ class Baseline:
         cosines = np.array(list(self._vectors.values())) @ vector if self._vectors else []
         return sorted(zip(map(float, cosines), self._vectors, strict=True), reverse=True)
 
-    def observe(self, text: str) -> Step:
+    def observe(self, text: str, _source: str = "stream") -> Step:
         vector = self._embed([text])[0]
         cosine, nearest = next(iter(self._nearest(vector)), (0.0, 0))
         if cosine >= MERGES:
@@ -105,7 +105,7 @@ class Baseline:
             budget -= count_tokens(f"claim :: {self._texts[at]}") + 1
             if budget < -1:
                 break
-            shown.append({"id": str(at), "text": self._texts[at], "disputed": False})
+            shown.append({"id": str(at), "text": self._texts[at], "disputed": False, "outdated": False})
         return shown
 
 
@@ -121,8 +121,8 @@ def rows(path: Path) -> list[Row]:
 def pairs(memories: Iterator[Memory], labelled: Sequence[Row]) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for pair, memory in zip(labelled, memories, strict=False):
-        memory.observe(pair["a"])
-        step = memory.observe(pair["b"])
+        memory.observe(pair["a"], "one")
+        step = memory.observe(pair["b"], "another")
         outcome = (
             "merged" if step.merged else "acted" if step.acted else "flagged" if step.flagged else "none"
         )
@@ -135,9 +135,9 @@ def operational(memories: Iterator[Memory], folder: Path) -> Iterator[Score]:
     clash, fine = "contradicts_or_updates", "compatible"
     same, clashes, compatible = (counts[label, "all"] for label in ("same", clash, fine))
     yield "false merges", counts[clash, "merged"] + counts[fine, "merged"], clashes + compatible, None, 0
-    yield "restatements merged", counts["same", "merged"], same, same * 12 / 16, None
+    yield "restatements merged", counts["same", "merged"], same, same * 13 / 16, None
     caught = counts[clash, "acted"] + counts[clash, "flagged"]
-    yield "clashes acted on or flagged", caught, clashes, clashes * 19 / 22, None
+    yield "clashes acted on or flagged", caught, clashes, clashes * 20 / 22, None
     yield "compatible pairs acted on", counts[fine, "acted"], compatible, None, compatible * 2 / 22
     yield "compatible pairs flagged", counts[fine, "flagged"], compatible, None, compatible * 8 / 22
 
@@ -167,7 +167,7 @@ def stream(memories: Iterator[Memory], folder: Path, name: str) -> Iterator[Scor
         return
     yield "supersessions that are right", right, len(fallen), 0.98 * len(fallen), None
     yield "updates acted on or flagged", caught, len(updates), 0.94 * len(updates), None
-    yield "updates acted on", acted, len(updates), 0.85 * len(updates), None
+    yield "updates acted on", acted, len(updates), 0.94 * len(updates), None
 
     replaced = {
         fact["seq"]: steps[fact["supersedes"]].claims for fact in facts if fact["supersedes"] is not None
@@ -179,7 +179,8 @@ def stream(memories: Iterator[Memory], folder: Path, name: str) -> Iterator[Scor
             multi.append(any(answer.lower() in text for answer in question["answers"]))
         else:
             shown, seq = memory.slice(question["question"], 250), question["answer_seq"]
-            misleads = any(b["id"] in replaced.get(seq, ()) and not b["disputed"] for b in shown)
+            unmarked = (b for b in shown if not b["disputed"] and not b["outdated"])
+            misleads = any(b["id"] in replaced.get(seq, ()) for b in unmarked)
             single.append(any(b["id"] in steps[seq].claims for b in shown) and not misleads)
     yield "single-hop slices that are right", sum(single), len(single), 0.9 * len(single), None
     if multi:
@@ -195,7 +196,7 @@ def registry(memories: Iterator[Memory], folder: Path) -> Iterator[Score]:
     steps = [memory.observe(node["text"]) for node in nodes.values()]
     yield "texts that yield a claim", sum(bool(step.claims) for step in steps), len(steps), None, None
     yield "supersessions or contradictions", sum(len(step.acted) for step in steps), len(steps), None, 5
-    yield "flags", sum(len(step.flagged) for step in steps), len(steps), None, 100
+    yield "flags", sum(len(step.flagged) for step in steps), len(steps), None, 20
 
 
 def scores(part: str, memories: Iterator[Memory], folder: Path) -> list[Score]:
@@ -235,13 +236,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if not (arguments.folder / "pairs").is_dir() or not set(arguments.parts) <= set(every):
         parser.error(f"Give a folder with `pairs` in it, and parts from: {', '.join(every)}.")
-    with tempfile.TemporaryDirectory() as data_dir:
-        endpoint = discovery.find(Path(data_dir))
-        try:
-            with Transport(endpoint.url, endpoint.key) as transport:
-                met = report(transport, arguments.folder, arguments.parts or every)
-        finally:
-            discovery.stop(Path(data_dir))
+    with served() as endpoint, Transport(endpoint.url, endpoint.key) as transport:
+        met = report(transport, arguments.folder, arguments.parts or every)
     sys.exit(0 if met else 1)
 
 

@@ -64,14 +64,15 @@ def examples(held_out: bool) -> list[Example]:
     return found
 
 
-def varied(given: list[Example], chance: random.Random) -> list[Example]:
+def varied(given: list[Example], chance: random.Random, reworded: int) -> list[Example]:
     """One epoch's examples: some pairs gain chatter or lose their capitals, and unrelated ones are added."""
     updates = [example for example in given if example.task is Task.REPLACES]
     chatter = [
         e.first for e in given if e.task is Task.ACT and list(Act)[e.label] in (Act.FILLER, Act.QUESTION)
     ]
     epoch = []
-    for example in (*given, *(Example(Task.REPLACES, *pair) for pair in filled(_FRAMED, chance))):
+    framed = (*filled(_FRAMED, chance), *filled(reworded, chance, reworded=True))
+    for example in (*given, *(Example(Task.REPLACES, *pair) for pair in framed)):
         first, second = example.first, example.second
         # The untouched statements of a block far outnumber the rest, and teach the least.
         if example.task is Task.REPLACES and not example.label and chance.random() < 0.25:

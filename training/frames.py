@@ -34,6 +34,18 @@ _UNSURE = (
     "Imagine if {}.",
     "Someone claimed that {}, which is nonsense.",
 )
+# Ways to say that a value has changed, as patterns over a frame.
+_REWORDED = (
+    (r"\b(is|are|am|I'm|We're) ", r"\1 now "),
+    (r" (costs?|lives?|works?|uses?|runs?|has|allows|closes|reports?|drives?|plays) ", r" now \1 "),
+    (r" is (?:on |at |in |called )?(?=\{)", " (has|was) (changed|switched|updated) to "),
+    (r" is (?:due )?(?:on|at|in) (?=\{)", " (has|got|was|has been) (moved|pushed|rescheduled) to "),
+    (r" (?:is|costs) (?=\{(?:money|n)\})", " (went up|dropped|rose|was cut|is down) to "),
+    (r"^(My|Our|The) (?=.* is )", r"\1 new "),
+    (r" lives? in ", " (moved|just moved|relocated|recently moved) to "),
+    (r" (?:works? (?:at|for)|is employed by) ", " (joined|started at|moved to|took a job at) "),
+    (r" (?:uses?|drives?|is hosted on|is written in) ", " (switched|moved|changed|upgraded) to "),
+)
 _ADDED = ("{}.", "{}.", "{} too.", "Oh, and {}.")
 
 
@@ -45,8 +57,17 @@ def _said(wrapper: str, frame: str, values: dict[str, str]) -> str:
     return text[0].upper() + text[1:]
 
 
-def filled(count: int, chance: random.Random) -> Iterator[tuple[str, str, bool]]:
+def _reworded(frame: str, chance: random.Random) -> str:
+    ways = [way for way in _REWORDED if re.search(way[0], frame)]
+    said = re.sub(*chance.choice(ways), frame, count=1) if ways else frame
+    return re.sub(r"\((.+?)\)", lambda choice: chance.choice(choice[1].split("|")), said)
+
+
+def filled(count: int, chance: random.Random, *, reworded: bool = False) -> Iterator[tuple[str, str, bool]]:
     """An earlier statement, a later one, and whether the later replaces it."""
+
+    def later(cue: str, frame: str, values: dict[str, str]) -> str:
+        return _said("{}.", _reworded(frame, chance), values) if reworded else _said(cue, frame, values)
 
     def other(values: dict[str, str], slot: str) -> dict[str, str]:
         return values | {slot: chance.choice([word for word in _POOLS[slot] if word != values[slot]])}
@@ -68,9 +89,9 @@ def filled(count: int, chance: random.Random) -> Iterator[tuple[str, str, bool]]
                 is_corrected,
             )
         elif roll < 0.55:
-            yield earlier, _said(cue, frame, changed), True
+            yield earlier, later(cue, frame, changed), True
         elif roll < 0.75 and subject:
-            yield earlier, _said(cue, frame, other(chance.choice([values, changed]), subject)), False
+            yield earlier, later(cue, frame, other(chance.choice([values, changed]), subject)), False
         elif roll < 0.9:
             # Another attribute. One with the same sort of value might be this one in other words.
             others = [
@@ -79,7 +100,7 @@ def filled(count: int, chance: random.Random) -> Iterator[tuple[str, str, bool]]
                 if f"{{{value}}}" not in f and f[:3] == frame[:3] and "{job}" not in f + frame
             ]
             if others:
-                yield earlier, _said(cue, chance.choice(others), values), False
+                yield earlier, later(cue, chance.choice(others), values), False
         elif roll < 0.95:
             yield earlier, _said(chance.choice(_UNSURE), frame, changed), False
         else:

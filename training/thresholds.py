@@ -15,6 +15,8 @@ PRECISION = {
     Task.FULFILS: (0.95, 0.9),
     Task.ANNOUNCES: (0.95, 0.9),
 }
+# The quick judge is seldom sure, so it marks more freely.
+QUICK_PRECISION = PRECISION | {Task.REPLACES: (0.95, 0.75)}
 # A small sample can be precise by luck, so no threshold goes below these.
 FLOORS = (0.6, 0.25)
 
@@ -27,17 +29,16 @@ def threshold(chances: np.ndarray, labels: np.ndarray, precision: float, floor: 
 def main() -> None:
     held_out, found = examples(held_out=True), {}
     print("| Judge | Task | Pairs | Sure: bar, precision, recall | Likely: the same |\n|---|---|---|---|---|")
-    for judge in (LearnedJudge(careful=False), LearnedJudge()):
+    for judge, precision in ((LearnedJudge(careful=False), QUICK_PRECISION), (LearnedJudge(), PRECISION)):
         found[judge.name] = {}
-        for task, wanted in PRECISION.items():
+        for task, wanted in precision.items():
             given = [example for example in held_out if example.task is task]
             texts = [e.first if e.second is None else (e.first, e.second) for e in given]
             chances, labels = np.array(judge.chances(task, texts)), np.array([bool(e.label) for e in given])
             bars = [threshold(chances, labels, *pair) for pair in zip(wanted, FLOORS, strict=True)]
             found[judge.name][task] = bars
-            cells = (
-                f"{b}, {labels[chances >= b].mean():.0%}, {(chances[labels] >= b).mean():.0%}" for b in bars
-            )
+            found_by = ((b, labels[chances >= b].sum(), (chances >= b).sum()) for b in bars)
+            cells = (f"{b}, {right} of {said}, {right / labels.sum():.0%}" for b, right, said in found_by)
             print(f"| {judge.name} | {task} | {len(given)} | {' | '.join(cells)} |")
     acts = [example for example in held_out if example.task is Task.ACT]
     told = (max(chances, key=chances.__getitem__) for chances in judge.acts([e.first for e in acts]))

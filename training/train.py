@@ -17,8 +17,8 @@ from training.examples import Example, examples, varied
 
 SEED = 7
 BATCH = 32
-# Rank, epochs and peak learning rate.
-RECIPES = {QUICK: (16, 3, 2e-3), CAREFUL: (8, 2, 1.5e-3)}
+# Rank, epochs, peak learning rate and reworded frames, which the NLI model understands untaught.
+RECIPES = {QUICK: (16, 3, 2e-3, 2_000), CAREFUL: (8, 2, 1.5e-3, 0)}
 
 
 class LowRank(torch.nn.Module):
@@ -90,12 +90,12 @@ def batches(epoch: list[Example], chance: random.Random) -> list[list[Example]]:
 
 def train(adapter: Adapter) -> None:
     torch.manual_seed(SEED)
-    rank, epochs, rate = RECIPES[adapter]
+    rank, epochs, rate, reworded = RECIPES[adapter]
     chance, network = random.Random(SEED), Network(adapter, rank)
     given, steps = examples(held_out=False), []
     for _ in range(epochs):
         steps += batches(
-            [example for example in varied(given, chance) if example.task in adapter.tasks], chance
+            [example for example in varied(given, chance, reworded) if example.task in adapter.tasks], chance
         )
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, rate, weight_decay=0.05, fused=True)

@@ -21,6 +21,7 @@ def test_the_demo_tells_its_story_in_a_namespace_of_its_own(api, cli):
         "DENY",
         "denied by bank",
         "now free to start",
+        "warning :: recheck",
         "curl",
     ]
     places = [text.index(part) for part in story]
@@ -33,6 +34,8 @@ def test_the_demo_tells_its_story_in_a_namespace_of_its_own(api, cli):
     assert "disk failure" in again["newSlice"]["text"]
     assert [action["id"] for action in again["recall"]["actionsTaken"]] == ["switch-staging"]
     assert (again["disputed"]["verdict"], again["freed"]["verdict"]) == ("HOLD", "ALLOW")
+    first, corrected = again["prompts"]
+    assert ("480" in first, "480" in corrected, "150" in corrected) == (True, False, True)
     assert Api(api.server, {"namespace": again["namespace"]}).problems() == []
     assert api.truths() == {}
 

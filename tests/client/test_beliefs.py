@@ -24,7 +24,7 @@ def test_the_loop_bases_an_inference_on_what_was_shown(beliefs, api):
     assert context.seq == api.call("slice", "seq")["seq"]
     assert premise in context.beliefs
     assert (context.goals, context.gaps) == ([goal], [gap])
-    assert [context.prompt.count(belief.text) for belief in (premise, goal, gap)] == [1, 1, 1]
+    assert [context.prompt.count(belief.text) for belief in (premise, goal, gap)] == [1, 1, 0]
     assert context.clarity.coverage == 0.5
     assert context.moves[0].id == f"fill_gap:{gap.id}"
 
@@ -55,7 +55,7 @@ def test_a_speaker_has_one_vote_and_an_agent_cannot_speak_for_one(beliefs, api):
         (heard,) = beliefs.heard("The office closes at six.", speaker=speaker).beliefs
     assert heard.evidence_count == 2
     (own,) = beliefs.heard("I live in Leeds.", speaker="Ana").beliefs
-    assert (own.text, own.subject) == ("Ana lives in Leeds.", "Ana")
+    assert (own.text, own.subject) == ("I live in Leeds.", "Ana")
     with pytest.raises(Forbidden):
         client_of(api.as_role("AGENT")).heard("The office never closes.")
 

@@ -26,20 +26,25 @@ def demo(
     data_dir: DataDirectory = None,
     as_json: AsJson = False,
 ) -> None:
-    """Watch a premise fall, a poisoned page get recalled, and a dispute hold an action.
+    """Watch conclusions fall with their premises, a page get recalled, and a dispute hold an action.
 
     Each run writes to a new namespace of its own, which stays for you to explore. It uses the server that is
     running, or else starts the local one and stops it at the end.
     """
     from beliefgraph.base.transport import Transport
     from beliefgraph.cli.tour import Tour
+    from beliefgraph.client.beliefs import Beliefs
 
     ours = not os.environ.get("BELIEFGRAPH_URL", "").strip() and DataDir(data_dir).server() is None
     with _stopping(data_dir, ours and not keep):
         endpoint = discovery.find(data_dir, report=output.note if keep else _progress)
-        with Transport(endpoint.url, endpoint.key) as server:
-            tour = Tour(server, options.scope(f"demo-{os.urandom(3).hex()}"))
-            for scene in tour.scenes():
+        namespace = f"demo-{os.urandom(3).hex()}"
+        with (
+            Transport(endpoint.url, endpoint.key) as server,
+            Beliefs(namespace, agent="planner", user="nora", url=endpoint.url, key=endpoint.key) as beliefs,
+        ):
+            tour = Tour(server, options.scope(namespace))
+            for scene in tour.scenes(beliefs):
                 if not as_json:
                     output.console().print(scene, soft_wrap=True, end="\n\n")
     running = keep or not ours

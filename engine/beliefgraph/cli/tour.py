@@ -15,6 +15,7 @@ from beliefgraph.cli.layout import Report, name, standing, styled
 from beliefgraph.cli.lookup import Reply, Scope
 from beliefgraph.cli.server import DEFAULT_PORT
 from beliefgraph.cli.transcripts.sending import Sender
+from beliefgraph.client.beliefs import Beliefs
 
 _PREMISE = "backup-good"
 _THREAD = "checkout"
@@ -45,7 +46,7 @@ class Tour:
         self.scope = scope
         self.results: Reply = {}
 
-    def scenes(self) -> Iterator[Report]:
+    def scenes(self, beliefs: Beliefs) -> Iterator[Report]:
         page = _seed("poisoned_page.json")
         yield self._load()
         story = "This is all that the planner is given: what holds now, within a budget of tokens."
@@ -59,6 +60,7 @@ class Tour:
         dispute = _seed("dispute.json")
         yield self._dispute(dispute)
         yield self._rule(dispute["reason"])
+        yield self._converse(beliefs, _seed("conversation.json"))
         # No part of the story: it is there for the reader to explore afterwards.
         log = shipped.folder("seeds") / "transcripts" / f"{_THREAD}.jsonl"
         Sender(self.server, log, {**self.scope, "thread": _THREAD}, log.parent).send_new()
@@ -140,6 +142,22 @@ class Tour:
             "action"
         ]
         return _verdicts(report.gap(), freed)
+
+    def _converse(self, beliefs: Beliefs, seed: Reply) -> Report:
+        story = "Nobody links anything here. A person changes a fact, and the agent's own sum goes with it."
+        report = _scene("10. In a conversation", story)
+        warnings = beliefs.heard(seed["told"]).warnings
+        beliefs.before(seed["question"])
+        beliefs.after(seed["reply"])
+        prompts = self.results["prompts"] = [beliefs.before(seed["question"]).prompt]
+        beliefs.heard(seed["correction"])
+        prompts.append(beliefs.before(seed["question"]).prompt)
+        turns = ((("heard", seed["told"]), ("after", seed["reply"])), (("heard", seed["correction"]),))
+        for calls, prompt in zip(turns, prompts, strict=True):
+            for call, text in (*calls, ("before", seed["question"])):
+                report.line(styled(f">>> beliefs.{call}({json.dumps(text)})", "dim"))
+            report.rows([line] for line in prompt.splitlines()).gap()
+        return report.rows([styled(warning, "yellow")] for warning in warnings)
 
     def next_steps(self, data_dir: Path | None, url: str | None) -> Report:
         """`url` is that of a server that is still running."""

@@ -113,6 +113,10 @@ def reranked(
         )
         timeliness = question.timeliness(claim)
         is_touched = own or asked or timeliness or cosine >= LEAST_OWN_COSINE or _goes_on(claim, before)
+        # A bare name or figure says what it is about only through the rest of its turn.
+        is_touched = is_touched or (
+            cosine_of[claim.seq] >= LEAST_COSINE and (claim.text or "").count(" ") < 2
+        )
         if is_touched and not question.is_of_another(claim):
             bearings[claim.id] = bearing + timeliness
             scores[claim.id] = bearings[claim.id] + _prior(question, claim)

@@ -19,6 +19,9 @@ from beliefgraph.cli.importing.claim_files import is_claim_file, read_claims
 from beliefgraph.cli.importing.memories.mcp_server import read_mcp_memory
 from beliefgraph.cli.importing.memories.mem0 import read_mem0
 from beliefgraph.features.registries.files import is_registry, parse_registry, write_registry
+from beliefgraph.features.text import json_records
+from beliefgraph.features.text.extraction import Setting, Voice
+from beliefgraph.features.text.judges import LearnedJudge
 from beliefgraph.features.text.local_extractor import LocalExtractor
 from beliefgraph.kernel.warrant_document import WarrantDocument
 from tests.support.fuzzing import as_json, damaged, examples, mutated, soup
@@ -188,7 +191,12 @@ def test_warrant_documents(document):
 @given(soup(*PROSE) | mutated([*ROWS, {"message": 'It is "up".\nclaim :: So 😀 is.'}]).map(as_json))
 def test_the_local_extractor(artifact):
     artifact = artifact.encode(errors="replace").decode()
-    for claim in LocalExtractor().extract(artifact, subject="Ann"):
+    for claim in LocalExtractor(LearnedJudge(off=True)).extract(artifact, Setting(Voice.PERSON)):
         assert 0 <= claim.start < claim.end <= len(artifact)
         assert claim.text.strip()
         assert_storable(claim.text)
+    if (documents := json_records.parsed(artifact)) is not None:
+        reader = json_records.RecordReader((), "tool")
+        reader.read(documents)
+        for record in reader.records:
+            assert_storable(" ".join([record.label, *record.fields.values(), *map(" ".join, record.fields)]))

@@ -221,3 +221,16 @@ def test_inferred_links_never_let_an_agent_give_or_take_supported(api, beliefs, 
             if made and made[0].truth == "UNVERIFIED" and chance.random() < 0.3:
                 agent.record_conflict([made[0].id, *before][:2])
             assert supported() == before
+
+
+def test_a_sum_that_is_accounted_for_doesnt_rest_on_a_neighbouring_figure(api, beliefs):
+    beliefs.heard("The east barn holds 640 bales. The west barn holds 900 bales. A bale costs 3 euros.")
+    id = conclude(beliefs, "What does filling the east barn cost?", "640 bales at 3 euros make 1,920 euros.")
+    assert sorted(premises(api, id)[0][1]) == ["A bale costs 3 euros.", "The east barn holds 640 bales."]
+
+
+def test_advice_is_a_conclusion_though_it_reads_like_a_request(beliefs):
+    beliefs.heard("Amara is vegan.")
+    id = conclude(beliefs, "Where should Amara eat?", "Since Amara is vegan, take her to Verdana Kitchen.")
+    beliefs.heard("Amara isn't vegan any more.")
+    assert not beliefs.get(id).holds

@@ -121,6 +121,19 @@ def test_forgetting_takes_the_speakers_own_words_and_can_be_undone(beliefs):
     assert "68,000" in beliefs.before("What is my salary?", speaker="Ann").prompt
 
 
+def test_a_bare_request_to_forget_is_about_the_sentence_before_it(beliefs):
+    beliefs.heard("I support Hibs.", speaker="Ann")
+    beliefs.heard("My salary is 68,000 a year. Actually, forget that.", speaker="Ann")
+    assert holding(beliefs) == ["I support Hibs."]
+
+
+@pytest.mark.parametrize("plea", ["Don't", "dont", "Do not", "Don\u2019t"])
+def test_a_plea_not_to_forget_forgets_nothing(beliefs, plea):
+    beliefs.heard("My locker number is 4417.", speaker="Ann")
+    beliefs.heard(f"{plea} forget my locker number", speaker="Ann")
+    assert "My locker number is 4417." in holding(beliefs)
+
+
 def test_a_snapshot_replaces_field_by_field(beliefs):
     items = [{"sku": "K1", "qty": 1}, {"sku": "T2", "qty": 2}]
     tool(beliefs, {"order_id": "A-1", "status": "open", "carrier": "DHL", "hold": "fraud", "lines": items})
@@ -134,6 +147,22 @@ def test_a_snapshot_replaces_field_by_field(beliefs):
         "The status of order A-2 is open.",
     ]
     assert not any(belief.disputed for belief in beliefs.list())
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        lambda a, b: {
+            "items": [{"metadata": {"name": n}, "status": {"n": v}} for n, v in (("a", a), ("b", b))]
+        },
+        lambda a, b: [{"sku": "K1", "region": "eu", "price": a}, {"sku": "K1", "region": "us", "price": b}],
+    ],
+)
+def test_the_items_of_a_listing_stay_apart(beliefs, listing):
+    tool(beliefs, listing(11, 22))
+    tool(beliefs, listing(11, 33))
+    values = {belief.value for belief in beliefs.list(holds=True)}
+    assert values & {"11", "22", "33"} == {"11", "33"}
 
 
 def test_across_tools_a_bare_id_takes_a_key(beliefs):

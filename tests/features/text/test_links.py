@@ -1,12 +1,17 @@
 import pytest
 
+from beliefgraph.features.text.judges import Bars, LearnedJudge
 from tests.support.api import Refused, fact
 from tests.support.observing import observe, page, said, standing
 
 OWNS, OWNED = "The ops team maintains the mailer.", "The mailer is maintained by the ops team."
 PORTO, OSLO, BERN = (f"Tomas lives in {city}." for city in ("Porto", "Oslo", "Bern"))
 CSV, NO_CSV = "The importer supports CSV files.", "The importer doesn't support CSV files."
-MONDAYS, FRIDAYS = "The board meets on Mondays.", "The board meets on Fridays."
+MONDAYS, FRIDAYS = "The board meeting is on Monday.", "The board meeting is on Friday."
+
+
+def shown(api):
+    return [(b["text"], b["disputed"]) for b in api.call("slice", "beliefs { text disputed }")["beliefs"]]
 
 
 @pytest.fixture(autouse=True)
@@ -78,15 +83,17 @@ def test_the_later_value_wins_and_an_old_one_can_return(api):
 def test_the_latest_of_many_values_is_found(api):
     observe(api, " ".join(f"The queue has {count} partitions." for count in range(101, 115)))
     observe(api, "The queue has 100 partitions.")
-    assert api.lines() == ["claim :: The queue has 100 partitions."]
+    assert shown(api) == [("The queue has 100 partitions.", False)]
 
 
 def test_a_weak_update_only_disputes_a_settled_value(api):
     observe(api, PORTO)
-    assert said(api.as_role("AGENT"), OSLO).links[0]["weak"]
-    assert api.lines() == [f"claim :: {PORTO} (disputed)"]
+    assert said(api.as_role("AGENT"), BERN).links[0]["weak"]
+    assert shown(api) == [(PORTO, False)], "A model's reply challenges nothing."
+    assert page(api, OSLO).links[0]["weak"]
+    assert shown(api) == [(PORTO, True)]
     observe(api, OSLO)
-    assert standing(api) == {PORTO: "SUPERSEDED", OSLO: "SUPPORTED"}
+    assert standing(api) == {PORTO: "SUPERSEDED", BERN: "SUPERSEDED", OSLO: "SUPPORTED"}
 
 
 def test_an_update_lapses_with_its_source_and_with_its_last_observation(api):
@@ -114,14 +121,12 @@ def test_a_withdrawn_clash_is_undone_for_good(api, old, new):
     assert set(standing(api).values()) == {"SUPPORTED"}
 
 
-def test_a_negation_is_evidence_against(api):
-    claim = observe(api, CSV).claim
+def test_a_negation_replaces_like_any_update(api):
+    observe(api, CSV)
     page(api, NO_CSV)
     assert standing(api) == {CSV: "SUPPORTED", NO_CSV: "CONTRADICTED"}
     observe(api, NO_CSV)
-    assert standing(api) == {CSV: "CONTRADICTED", NO_CSV: "SUPPORTED"}
-    pieces = api.call("belief", "evidence { nodes { stance } }", id=claim)["evidence"]["nodes"]
-    assert [piece["stance"] for piece in pieces] == ["SUPPORTS", "CONTRADICTS", "CONTRADICTS"]
+    assert standing(api) == {CSV: "SUPERSEDED", NO_CSV: "SUPPORTED"}
 
 
 @pytest.mark.parametrize(
@@ -132,8 +137,9 @@ def test_a_negation_is_evidence_against(api):
         ("dismissConflict", {}, ["SUPPORTED", "SUPPORTED"]),
     ],
 )
-def test_a_likely_clash_waits_for_a_ruling(api, ruling, given, truths):
-    observe(api, MONDAYS)
+def test_a_likely_clash_waits_for_a_ruling(api, ruling, given, truths, monkeypatch):
+    monkeypatch.setattr(LearnedJudge, "bars", lambda self, task: Bars(1.01, 0.01))
+    observe(api, MONDAYS, source="minutes")
     id = observe(api, FRIDAYS).links[0]["conflict"]["id"]
     assert api.call("conflict", "suspected open", id=id) == {"suspected": True, "open": True}
     assert set(standing(api).values()) == {"SUPPORTED"}
@@ -219,6 +225,6 @@ def test_a_narrower_update_shadows_the_wider_value_unless_it_is_weak(api):
     observe(api, PORTO)
     observe(api.within(thread="t"), OSLO)
     said(api.within(thread="weak"), BERN)
-    assert api.lines() == api.within(thread="weak").lines() == [f"claim :: {PORTO}"]
+    assert shown(api) == shown(api.within(thread="weak")) == [(PORTO, False)]
     (line,) = api.within(thread="t").lines()
     assert OSLO in line

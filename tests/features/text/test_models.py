@@ -44,8 +44,10 @@ def test_the_judge_reads_its_labels_by_name():
 
 def test_a_query_is_embedded_without_torch():
     script = (
-        "import sys, beliefgraph.intake.text.linking; from beliefgraph.models import Models; m = Models();"
-        "assert 'numpy' not in sys.modules; m.embedder.embed(['x']); assert 'torch' not in sys.modules"
+        "import sys; from beliefgraph.views.models import Models; m = Models();"
+        "assert 'numpy' not in sys.modules; m.embedder.embed(['x']);"
+        "from beliefgraph.features.text.judges import LearnedJudge; LearnedJudge(careful=False).acts(['x']);"
+        "assert 'torch' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 

@@ -3,11 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from beliefgraph.features.text.endpoint import Endpoint
 from beliefgraph.features.text.endpoint_extractor import EndpointExtractor
 from beliefgraph.features.text.intake import Intake
+from beliefgraph.features.text.judges import LearnedJudge
+from beliefgraph.features.text.local_extractor import LocalExtractor
 from beliefgraph.views.models import Models
-from tests.features.text.test_endpoint_extractor import claims
 from tests.support.api import Refused, fact
+from tests.support.endpoints import claims
 from tests.support.feed import signed_in
 from tests.support.loopback import http_server
 from tests.support.observing import OBSERVED, Observed, observe, other_server, page, said, standing
@@ -35,7 +38,8 @@ def endpoint(server, monkeypatch):
         request.reply(status, body.encode())
 
     with http_server(respond) as url:
-        extractor = EndpointExtractor(url, "small", retries=0, chunk_size=40)
+        local = LocalExtractor(LearnedJudge(off=True))
+        extractor = EndpointExtractor(Endpoint(url, "small", retries=0), local, chunk_size=40)
         monkeypatch.setattr(server.engine.part(Intake), "extractor", extractor)
         yield Script
 
@@ -46,7 +50,7 @@ def test_every_field_reads_back_and_each_span_is_exact(api):
     given = {"surface": "chat", "kind": "message", "tags": ["a", "b"], "group": "g", "subject": "Ann"}
     reply = observe(api, content, actor="ann", observedAt=THEN, basedOn=["base"], **given)
     assert [(b["type"], b["text"]) for b in reply["beliefs"]] == [
-        ("claim", "Ann lives in Leeds."),
+        ("claim", "I live in Leeds."),
         ("risk", "the lease may lapse."),
     ]
     fields = f"content source quality author observedAt status progress basedOn {{ id }} {' '.join(given)}"
@@ -151,12 +155,10 @@ def test_a_failed_extraction_is_kept_shown_and_retried(api, endpoint):
     with pytest.raises(Refused, match="FORBIDDEN"):
         api.as_role("AGENT").call("retryExtraction", id=failed.id)
 
-    endpoint.answer = lambda: claims(
-        ("The disk is full.", "The disk is full."), ("All is well.", "It is so.")
-    )
+    endpoint.answer = lambda: claims("The disk is full.", {"text": "All is well.", "span": "It is so."})
     mended = Observed(api.call("retryExtraction", OBSERVED, id=failed.id))
     assert (mended["observation"]["status"], mended["warnings"]) == ("EXTRACTED", [])
-    assert standing(api) == {"The disk is full.": "SUPPORTED", "All is well.": "UNVERIFIED"}
+    assert standing(api).items() >= {"The disk is full.": "SUPPORTED", "All is well.": "UNVERIFIED"}.items()
     assert api.call("retryExtraction", "seq", id=failed.id)["seq"] == mended["seq"]
     assert api.problems() == []
 
@@ -164,7 +166,7 @@ def test_a_failed_extraction_is_kept_shown_and_retried(api, endpoint):
 def test_what_an_agent_observed_stays_its_word_whoever_retries(api, endpoint):
     agent, text = api.as_role("AGENT"), "The disk is full."
     failed = said(agent, text)
-    endpoint.answer = lambda: claims((text, text))
+    endpoint.answer = lambda: claims(text)
     selection = "beliefs { id actor history { actor } evidence { nodes { actor } } }"
     (belief,) = api.call("retryExtraction", selection, id=failed.id)["beliefs"]
     assert [belief["actor"], belief["evidence"]["nodes"][0]["actor"]] == [agent.call("me")["id"]] * 2

@@ -22,7 +22,7 @@ from beliefgraph.features.text.extraction import (
     is_address,
     speaker_of,
 )
-from beliefgraph.features.text.forgetting import named_by
+from beliefgraph.features.text.forgetting import named_by, set_apart
 from beliefgraph.features.text.judges import Judge, Remembering
 from beliefgraph.features.text.linking import Linking, Said
 from beliefgraph.features.text.memory import Embeddings, Memory
@@ -79,8 +79,8 @@ class Artifact:
                 f"The artifact has {len(extracted):,} claims, and {limits.BATCH_CLAIMS:,} is the most. "
                 "Observe it in parts."
             )
-        self._requests = [claim for claim in extracted if claim.forgets and self._voice is Voice.PERSON]
-        self.statements = list(self._said([claim for claim in extracted if claim not in self._requests]))
+        self._requests, said = set_apart(extracted)
+        self.statements = list(self._said(said))
         self.size = len(extracted) + (self._snapshot.size if self._snapshot else 0)
         # Why only exact repeats link, if so.
         self.problem = (models.embedder.problem() or judge.problem()) if self.size else None

@@ -1,9 +1,10 @@
 """What a request to forget names, among the speaker's own words."""
 
 import re
+from dataclasses import replace
 
 from beliefgraph.base.english.clauses import clause
-from beliefgraph.base.english.words import stems
+from beliefgraph.base.english.words import Word, stems
 from beliefgraph.base.vocabulary import Edge, Truth
 from beliefgraph.features.text import restatements
 from beliefgraph.features.text.extraction import Extracted
@@ -21,15 +22,31 @@ _AFTERTHOUGHT = re.compile(r"(?<=\w{3})[,;] (?=(?:I|it|that|we)\b)")
 _NEAR, _AS_NEAR, _LEAST = 0.6, 0.08, 0.3
 
 
+def set_apart(extracted: list[Extracted]) -> tuple[list[Extracted], list[Extracted]]:
+    """The requests, and the rest. A bare "forget that" is about the sentence before it, if there is one."""
+    requests: list[Extracted] = []
+    rest: list[Extracted] = []
+    for claim in extracted:
+        if claim.forgets and rest and not _naming(claim.text):
+            requests.append(replace(claim, regarding=rest.pop().text))
+        else:
+            (requests if claim.forgets else rest).append(claim)
+    return requests, rest
+
+
+def _naming(text: str) -> list[Word]:
+    words = (w for w in clause(_AFTERTHOUGHT.split(text)[0]).words if restatements.keys([w]) - _ASKING)
+    return [word for word in words if word.lower != "i" and "'" not in word.lower]
+
+
 def named_by(request: Extracted, speaker: str, memory: Memory) -> list[str]:
-    words = [
-        w for w in clause(_AFTERTHOUGHT.split(request.text)[0]).words if restatements.keys([w]) - _ASKING
-    ]
-    words = [word for word in words if word.lower != "i" and "'" not in word.lower]
+    words = _naming(request.text) or _naming(request.regarding or "")
     about = f"my {' '.join(word.text for word in words)}"
     (near,) = memory.near([Statement(about, "claim", 0, 0, speaker=speaker)], with_recent=True)
     own = [n for n in near if n.claim.speaker in (speaker, None) and n.claim.truth is not Truth.RETRACTED]
     own = [each for each in own if each.claim.speaker or each.claim.subject == speaker]
+    if not words and request.regarding:
+        return []
     if not words:
         # "Forget that" names the speaker's last turn.
         last = min((each.turns_ago for each in own if each.turns_ago), default=None)
@@ -38,7 +55,8 @@ def named_by(request: Extracted, speaker: str, memory: Memory) -> list[str]:
         wanted = {word.key for word in words}
         chosen = [each for each in own if wanted <= _keys(each) or each.cosine >= _NEAR]
         nearest = [each for each in own if each.cosine >= max(own[0].cosine - _AS_NEAR, _LEAST)]
-        chosen = chosen or nearest
+        # What was said in this very message may never have been stored before.
+        chosen = chosen or [each for each in nearest if _naming(request.text) or wanted & _keys(each)]
     return _with_other_values([each.claim for each in chosen], speaker, memory)
 
 

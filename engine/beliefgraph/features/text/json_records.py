@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from beliefgraph.base.decoding import well_formed
@@ -99,7 +100,7 @@ class RecordReader:
             # What stands beside the one record is about it.
             only = self.records[0]
             only.fields, only.complete = rest.fields | only.fields, rest.complete | only.complete
-        elif rest.fields or rest.complete:
+        elif rest.fields or rest.complete - {()}:
             self.records.append(rest)
 
     def _gather(
@@ -124,9 +125,21 @@ class RecordReader:
                 record.fields.pop(tuple(map(spoken, name)), None)
             self.records.append(record)
         else:
-            for name, inner in value.items():
-                deeper = [part[1:] if part[0] == name and part[1:] else part for part in key]
-                self._gather(inner, (*path, spoken(name)), rest, deeper)
+            self._descend(value, path, rest, key, is_item=bool(siblings))
+
+    def _descend(
+        self, value: dict[str, Any], path: Path, rest: JsonRecord, key: list[Path], *, is_item: bool
+    ) -> None:
+        beside, before = JsonRecord(), len(self.records)
+        for name, inner in value.items():
+            deeper = [part[1:] if part[0] == name and part[1:] else part for part in key]
+            self._gather(inner, (*path, spoken(name)), beside, deeper)
+        # An item that is named one level down, as by `metadata.name`: its other parts are about that.
+        is_named = is_item and len(self.records) == before + 1
+        self._is_listing |= is_named
+        owner, shared = (self.records[-1], len(_shown(path))) if is_named else (rest, 0)
+        owner.fields |= {name[shared:]: text for name, text in beside.fields.items()}
+        owner.complete |= {name[shared:] for name in beside.complete}
 
     def _flatten(self, value: Any, path: Path, record: JsonRecord) -> None:
         if len(path) > _DEEPEST:
@@ -215,10 +228,15 @@ def _identifying(value: dict[str, Any], kind: str, siblings: Sequence[Any]) -> l
     for choice in ([n for n in ids if n in ("id", "uuid")], own):
         if choice and _tells_apart([names[choice[0]]], siblings):
             return [names[choice[0]]]
+    steady = {n: v for n, v in scalars.items() if not isinstance(v, Number) and not _STATE.search(spoken(n))}
     if ids:
         chosen = [names[name] for name in ids]
-        return chosen[:1] if len(siblings) > 1 and _tells_apart(chosen[:1], siblings) else chosen
-    steady = {n: v for n, v in scalars.items() if not isinstance(v, Number) and not _STATE.search(spoken(n))}
+        if len(siblings) > 1 and _tells_apart(chosen[:1], siblings):
+            return chosen[:1]
+        # One article in two regions is two records.
+        more = (n for n in steady if n not in chosen and _tells_apart([*chosen, n], siblings))
+        is_enough = _tells_apart(chosen, siblings) or len(value) < len(chosen) + 2
+        return chosen if is_enough else [*chosen, *islice(more, 1)]
     days = [
         name
         for name, text in steady.items()

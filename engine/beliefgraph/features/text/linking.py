@@ -163,9 +163,9 @@ class Linking:
             each.claim.id: each for each in (*near, *by_reason) if reasons.can_bear(each, self._observation)
         }
         found = reasons.premise_of(statement, because, list(candidates.values()), self._memory, self._judge)
-        if found is not None:
+        if found is not None and not self._judge.is_replaced(found.text, statement.text):
             return replace(statement, premises=Premises(reasons.BECAUSE, (found.ref,)))
-        if own := reasons.own_reason(statement, because):
+        if found is None and (own := reasons.own_reason(statement, because)):
             return replace(statement, premises=Premises(reasons.BECAUSE, (self._append(own),)))
         return statement
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from beliefgraph.base.english.clauses import clause
 from beliefgraph.base.english.persons import is_first_person
-from beliefgraph.base.english.words import Kind
+from beliefgraph.base.english.words import Kind, pairs_of_letters
 from beliefgraph.features.text import stated
 from beliefgraph.features.text.extraction import ClaimType, Extracted, Progress, Setting, Voice, once_each
 from beliefgraph.features.text.judges import LearnedJudge
-from beliefgraph.features.text.parts import parts, with_verbs
+from beliefgraph.features.text.parts import POINTING, parts, with_verbs
 from beliefgraph.features.text.passages import Passage, passages
 from beliefgraph.features.text.suspicion import suspicion
 from beliefgraph.features.text.tasks import Act
@@ -25,9 +25,10 @@ _LONGEST_QUESTION = 200
 _REMEMBER = re.compile(r"(?i)(?:(?:can|could|will|would) you |please )*(?:remember|note) that (?=\S)")
 # Forgetting and doubting someone's words are costly mistakes, so the judge's word alone isn't enough.
 _FORGETTING = re.compile(
-    r"(?i)(?<!never )(?<!n't )\b(?:forget|delete|erase|remove|wipe|scrub|purge|disregard|unlearn|drop|clear"
+    r"(?i)(?<!never )(?<!n['\u2019]t )(?<!n[o ]t )(?<!dont )"
+    r"\b(?:forget|delete|erase|remove|wipe|scrub|purge|disregard|unlearn|drop|clear"
     r"|strike|olvid|borra|vergiss|l.sch|oubli|efface|supprim|esque|apag|dimentic|cancell)"
-    r"|\b(?:don't|stop|never|not)\b.{0,20}\b(?:remember|keep|stor|sav|hold|retain)|off the record"
+    r"|\b(?:don['\u2019]?t|stop|never|not)\b.{0,20}\b(?:remember|keep|stor|sav|hold|retain)|off the record"
 )
 _FRAMING = re.compile(
     r"(?i)\b(?:role|pretend|imagine|suppos|hypothetical|translat|tradu|.bersetz|proofread|grammar|spelling"
@@ -42,6 +43,7 @@ _REPORTED = re.compile(
 )
 _LABEL = re.compile(r"(?i)(assumption|risk|goal|objective|gap|unknown|open question|todo|to do)s?\b")
 _LABELLED = re.compile(_LABEL.pattern + r": +")
+_FIELD = re.compile(r"[^:.]{2,30}: \S")
 _LABELS = {
     "assumption": ClaimType.ASSUMPTION,
     "risk": ClaimType.RISK,
@@ -79,7 +81,9 @@ class LocalExtractor:
             return once_each(self._of_person(found, text, setting.asked))
         if setting.voice is Voice.MODEL:
             said = zip(found, self._acts([passage.text for passage in found]), strict=True)
-            found = [passage for passage, acts in said if not _is_idle(passage, acts)]
+            found = [
+                passage for passage, acts in said if _advises(passage, acts) or not _is_idle(passage, acts)
+            ]
         else:
             found = [
                 part for passage in found for part in (parts(passage, text) if len(found) < 50 else [passage])
@@ -156,8 +160,7 @@ def _is_short_answer(sentence: Passage, acts: Acts) -> bool:
         return False
     if said.words[0].lower in ("yes", "no", "yeah", "yep", "nope"):
         return len(said.words) <= 4 and "thank" not in sentence.text.lower()
-    has_own_subject = any(word.is_content for word in said.subject)
-    return acts[Act.FILLER] < _SURE and not has_own_subject and not (said.subject and len(said.words) > 4)
+    return acts[Act.FILLER] < _SURE and (not said.subject or said.subject[0].lower in POINTING)
 
 
 def _is_idle(passage: Passage, acts: Acts) -> bool:
@@ -178,12 +181,20 @@ def _is_idle(passage: Passage, acts: Acts) -> bool:
     return not has_figure and (acts[Act.FILLER] > _SURE or is_request)
 
 
+def _advises(passage: Passage, acts: Acts) -> bool:
+    """A model's "take the tunnel, as the pass is shut" reads like a request, and is a conclusion."""
+    words = clause(passage.text).words
+    is_about_itself = any(word.lower in ("please", "me", "let", "feel", "i", "i'm", "i'll") for word in words)
+    is_idle = is_about_itself or acts[Act.FILLER] > _SURE or _QUESTION.search(passage.text)
+    return len(words) > _SHORT_ANSWER // 2 and not is_idle
+
+
 def _says_something(passage: Passage) -> bool:
     """A suspicious order is kept, though it states nothing, so that people can see what was tried."""
     text = passage.text
     if _QUESTION.search(text) or text.endswith(":"):
         return suspicion(text) is not None
-    return len(re.findall(r"\w+", text)) > 1 - passage.is_entry or (len(text) > 4 and not text.isascii())
+    return len(re.findall(r"\w+", text)) > 1 - passage.is_entry or len(pairs_of_letters(text)) > 2
 
 
 def _with_antecedents(found: list[Passage]) -> Iterator[Extracted]:
@@ -209,7 +220,8 @@ def _claim(passage: Passage) -> Extracted:
     cued = (kind for kind, cues in _CUE_PATTERNS.items() if cues.search(text))
     kind = _LABELS[label[1].lower()] if label and label[1].isascii() else next(cued, ClaimType.CLAIM)
     # "Peanuts" says little without the "Allergies" above it.
-    is_fragment = passage.is_entry and not label and clause(with_verbs(text)).verb is None
+    is_entry = passage.is_entry or _FIELD.match(text)
+    is_fragment = is_entry and not label and clause(with_verbs(text)).verb is None
     return Extracted(
         text,
         kind,

@@ -21,6 +21,8 @@ _GOVERNING = re.compile(
     r"|once|when|said|says|told|heard|think|thought|claims?)\b|[\"\u201c(]"
 )
 _CONTRACTED = re.compile(r"(?i)\b(i|we|he|she|it|they|that|there)(?:['\u2019](?:m|re|s|ll|d|ve)|(?<=i)m)\b")
+# Such as "Quick intro: ".
+_LEAD = re.compile(r"^[^:.]{2,30}: (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)")
 POINTING = lexicon.vocabulary("he she it they him her them his its their that those this")
 
 
@@ -67,7 +69,7 @@ def _part(passage: Passage, artifact: str, start: int, end: int, subject: str = 
 
 
 def _states(text: str) -> bool:
-    statement = clause(with_verbs(text))
+    statement = clause(with_verbs(_LEAD.sub("", text)))
     return statement.verb is not None and any(word.is_content for word in statement.predicate[1:])
 
 
@@ -76,13 +78,14 @@ def _stands_alone(nearest: str, whole: str) -> bool:
     if not 0 < len(subject) <= 5 or not _states(nearest):
         return False
     opens = subject[0].lower in ("i", "we", "my", "our", "the") or subject[0].kind is Kind.NAME
-    # "The cats and the dog are fed" has one subject, and "I love it" needs what came before.
-    return opens and not POINTING & {word.lower for word in clause(whole).words}
+    # "The cats and the dog are fed" has one subject, and "the kids love it" needs what came before.
+    points_back = POINTING & {word.lower for word in clause(whole).words}
+    return opens and (not points_back or subject[0].lower in ("i", "we"))
 
 
 def _shared_subject(left: str, right: str) -> str:
     """Of "I live in Leeds and work at Monzo", the "I". Events that are told together stay together."""
-    first = clause(with_verbs(left))
+    first = clause(with_verbs(_LEAD.sub("", left)))
     if not 0 < len(first.subject) <= 4 or first.negated or is_past(first.predicate[0]):
         return ""
     if first.predicate[0].lower in lexicon.MODALS or any(word.lower == "to" for word in first.predicate):

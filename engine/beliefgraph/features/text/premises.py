@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 # Between seconds, minutes, hours, days, weeks, months and years, per cent, and thousands.
 _FACTORS = (1, 60, 3600, 24, 7, 12, 100, 1000)
 _MOST_OPERANDS = 14
+_SMALL = 12
 # A name or a figure in common is worth this much less certainty from the judge.
 _CORROBORATED = 0.12
 
@@ -40,10 +41,10 @@ def specifics(text: str) -> frozenset[str]:
     keys = {
         word.key for word in words if word.lower not in ("i", "one", "1") and not word.lower.startswith("i'")
     }
-    return frozenset(keys | {f"{figure:g}" for figure in _figures(text) if figure > 12})
+    return frozenset(keys | {f"{figure:g}" for figure in figures_in(text) if figure > _SMALL})
 
 
-def _figures(text: str) -> list[float]:
+def figures_in(text: str) -> list[float]:
     quantities = (word for word in clause(text).words if word.kind is Kind.QUANTITY)
     counted = (word for word in quantities if word.measure not in ("date", "time", "weekday"))
     found = (_NUMBER.search(word.text) or _NUMBER.fullmatch(word.key) for word in counted)
@@ -54,15 +55,18 @@ def _results(a: float, b: float) -> tuple[float, ...]:
     return (a * b, a + b, a - b, *([a / b] if b else []))
 
 
-def _operands(sentence: str, candidates: Sequence[Near]) -> set[int]:
-    """The candidates whose figures work out to one that the sentence gives and none of them has."""
-    given = [(figure, at) for at, near in enumerate(candidates) for figure in _figures(near.text)][
+def _operands(sentence: str, candidates: Sequence[Near]) -> tuple[set[int], bool]:
+    """The candidates whose figures work out to one that the sentence gives and none of them has, and whether
+    that accounts for all such figures.
+    """
+    given = [(figure, at) for at, near in enumerate(candidates) for figure in figures_in(near.text)][
         :_MOST_OPERANDS
     ]
-    used: set[int] = set()
-    for result in set(_figures(sentence)) - {figure for figure, _ in given}:
-        if result <= 12:
-            continue
+    new = set(figures_in(sentence)) - {figure for figure, _ in given}
+    # A count that the sentence brings itself, as in "three nights", is no candidate's.
+    given += [(figure, len(candidates)) for figure in new if 1 < figure <= _SMALL]
+    used: list[set[int]] = []
+    for result in (figure for figure in new if figure > _SMALL):
         wanted = [result * factor**power for factor in _FACTORS for power in (1, -1)]
         pairs = [
             {i, j}
@@ -77,8 +81,8 @@ def _operands(sentence: str, candidates: Sequence[Near]) -> set[int]:
                 for value in (a * b * c, a + b + c, a * b + c, a * c + b, b * c + a)
             )
         )
-        used |= min(pairs or triples, key=sum, default=set())
-    return used
+        used.append(min(pairs or triples, key=sum, default=set()))
+    return set().union(*used), all(used)
 
 
 def inferred(sentence: str, asked: str, candidates: Sequence[Near], judge: Judge | None) -> Premises | None:
@@ -88,17 +92,21 @@ def inferred(sentence: str, asked: str, candidates: Sequence[Near], judge: Judge
     ]
     own = specifics(sentence) - specifics(asked)
     shared = [own & specifics(near.text) for near in candidates]
-    operands = _operands(sentence, candidates)
+    operands, is_explained = _operands(sentence, candidates)
     signs = [
         "arithmetic" if at in operands else "shared values" if common else None
         for at, common in enumerate(shared)
     ]
     sure: dict[str | int, str] = {}
-    unsure = []
+    unsure, mentioned = [], {*figures_in(sentence), *figures_in(asked)}
     for near, sign, common, (chance, is_sure, is_likely) in zip(
         candidates, signs, shared, _judged(sentence, asked, candidates, judge), strict=True
     ):
         has_figure = sign == "arithmetic" or any(key[0].isdigit() for key in common)
+        # Of two prices in view, a sum that is accounted for didn't use the other.
+        is_unused = is_explained and any(signs) and not has_figure and _has_other_figures(near, mentioned)
+        if is_unused and (operands or not is_sure):
+            continue
         if has_figure and chance >= _CORROBORATED / 3:
             sure[near.ref] = sign or ""
         elif is_sure or (sign and is_likely):
@@ -110,6 +118,11 @@ def inferred(sentence: str, asked: str, candidates: Sequence[Near], judge: Judge
     return Premises(
         f"inferred: {', '.join(sorted(set(sure.values()))) or 'closeness'}", tuple(sure), tuple(unsure)
     )
+
+
+def _has_other_figures(near: Near, mentioned: set[float]) -> bool:
+    figures = figures_in(near.text)
+    return bool(figures) and mentioned.isdisjoint(figures)
 
 
 def _judged(

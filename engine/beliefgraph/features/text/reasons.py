@@ -112,7 +112,7 @@ def results(
             trigger.end,
             subject=claim.subject,
             speaker=claim.speaker,
-            regarding=f"in effect, as it is {'not ' if rule.unless else ''}so that {rule.condition}",
+            regarding=f"in effect, {'as it is not so' if rule.unless else 'now'} that {rule.condition}",
             premises=Premises("stated: rule", (claim.id, place), rule=claim.id),
         )
         yield result, rule.present

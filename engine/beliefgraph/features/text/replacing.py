@@ -13,9 +13,10 @@ from beliefgraph.base.vocabulary import SETTLING, Truth
 from beliefgraph.features.text import restatements
 from beliefgraph.features.text.days import relative_dates
 from beliefgraph.features.text.extraction import ClaimType, Voice
-from beliefgraph.features.text.judges import Judge
+from beliefgraph.features.text.judges import Bars, Judge
 from beliefgraph.features.text.memory import Near, is_about_its_speaker
 from beliefgraph.features.text.parts import POINTING, with_verbs
+from beliefgraph.features.text.premises import figures_in
 from beliefgraph.features.text.tasks import Task
 from beliefgraph.kernel.reading import Finding, Relation, Statement
 from beliefgraph.truth.records import Claim, Observation
@@ -39,6 +40,10 @@ class Later:
     words: str
     window: str
     near: Sequence[Near]
+
+    @property
+    def is_result(self) -> bool:
+        return self.statement.premises is not None and self.statement.premises.rule is not None
 
 
 class Clash(NamedTuple):
@@ -109,19 +114,18 @@ class Replacing:
             self._judge.chances(Task.REPLACES, pairs), asked.values(), strict=True
         ):
             # A rule that has taken effect was given in order to replace something.
-            is_result = later.statement.premises is not None and later.statement.premises.rule is not None
-            chance = max(chance, bars.sure) if is_result and chance >= bars.likely / 2 else chance
+            chance = max(chance, bars.sure) if later.is_result and chance >= bars.likely / 2 else chance
             if chance >= max(bars.likely, best.get(near.claim.id, (0.0,))[0]):
                 best[near.claim.id] = chance, later, near
         clashes = (
             self._clash(chance, self._author(later, near, laters), near)
-            for chance, later, near in best.values()
+            for chance, later, near in _explained_away(list(best.values()), bars)
         )
         return list(_only_the_latest([clash for clash in clashes if clash]))
 
     def _candidates(self, later: Later) -> Iterator[Near]:
         is_person = self._voice is Voice.PERSON
-        least = _LEAST_COSINE if is_person else _LEAST_COSINE_WRITTEN
+        least = _LEAST_COSINE if is_person or later.is_result else _LEAST_COSINE_WRITTEN
         near = [each for each in later.near if self._may_replace(later, each)]
         # In rounds, so that an AGENT's claims never crowd out those that a settling sentence bears on.
         for provisional in (False, True):
@@ -130,9 +134,9 @@ class Replacing:
                 n for n in standing if n.cosine >= (_LEAST_COSINE_SAME_TEXT if n.is_drafted else least)
             ][:_JUDGED]
             if is_person:
-                yield from [
-                    n for n in standing if n.turns_ago and n.cosine < least and leans_back(later.words)
-                ][:_JUDGED]
+                far, nouns = (n for n in standing if n.cosine < least), _nouns(later.words)
+                leans = leans_back(later.words)
+                yield from [n for n in far if (n.turns_ago and leans) or nouns & _nouns(n.text)][:_JUDGED]
         # Otherwise they would come back beside it, should the value between them be retracted.
         past = [n for n in near if n.claim.truth is Truth.SUPERSEDED and n.cosine >= _LEAST_COSINE_PAST]
         yield from sorted(past, key=lambda each: -each.claim.recency)[:_JUDGED_PAST]
@@ -191,7 +195,9 @@ class Replacing:
             return None
         # A person's word about themselves announces a change, though never against a tool.
         announced = announced or (is_personal and names(near.text, statement.speaker))
-        if chance >= bars.sure:
+        # Words that announce nothing, and are unlike the earlier ones, must leave less doubt.
+        is_plain = announced or later.is_result or near.cosine >= _LEAST_COSINE_PAST
+        if chance >= (bars.sure if is_plain else (3 + bars.sure) / 4):
             is_anothers = observation.by_agent and claim.actor != observation.actor
             relation = (
                 Relation.SUSPECTED if is_anothers and claim.truth is not Truth.SUPPORTED else Relation.UPDATES
@@ -215,6 +221,24 @@ class Replacing:
     def _is_persons(claim: Claim, statement: Statement, *, named: bool = False) -> bool:
         """Whether another person said it, and with `named`, even if it names this speaker."""
         return claim.by_person and (named or not names(claim.text or "", statement.speaker))
+
+
+def _explained_away(
+    judged: list[tuple[float, Later, Near]], bars: Bars
+) -> Iterator[tuple[float, Later, Near]]:
+    """Words that surely replace one statement cast less doubt on its neighbours."""
+    for chance, later, near in judged:
+        rivals = [(c, n) for c, each, n in judged if each.window == later.window and n.claim.holds]
+        best, replaced = max(rivals, key=lambda rival: rival[0], default=(chance, near))
+        if best < bars.sure or replaced is near or not near.claim.holds:
+            yield chance, later, near
+        elif chance >= bars.sure:
+            # One new figure takes the place of one old one.
+            old, other = set(figures_in(replaced.text)), set(figures_in(near.text))
+            is_second = len(figures_in(later.window)) == 1 and old and other and old.isdisjoint(other)
+            yield (bars.likely if is_second and 1 - chance > 4 * (1 - best) else chance), later, near
+        elif 2 * chance >= bars.sure + bars.likely:
+            yield chance, later, near
 
 
 def _nouns(text: str) -> frozenset[str]:

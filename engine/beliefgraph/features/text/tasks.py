@@ -68,5 +68,5 @@ def _marked(text: str, other: str) -> str:
     return _WORD.sub(lambda word: f"^ {word[0]}" if stem(word[0].lower()) in shared else word[0], text)
 
 
-QUICK = Adapter("quick", DEFAULT_EMBEDDING_MODEL, frozenset(Task), marks_shared_words=False)
+QUICK = Adapter("quick", DEFAULT_EMBEDDING_MODEL, frozenset(Task), marks_shared_words=True)
 CAREFUL = Adapter("careful", DEFAULT_NLI_MODEL, frozenset({Task.REPLACES, Task.RESTS_ON, Task.FULFILS}))
