@@ -1,6 +1,5 @@
 // One server wins. The next time is set first, so that a text which kills its server backs off too.
-MERGE (a:Attempt {namespace: $namespace, observation: $id})
-SET a.locks = coalesce(a.locks, 0) + 1
+{{attempt}}
 WITH a WHERE coalesce(a.dueAt, 0) < timestamp()
 SET a.tries = coalesce(a.tries, 0) + 1
 WITH a, $pause * 2.0 ^ a.tries AS pause

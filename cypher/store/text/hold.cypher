@@ -1,6 +1,5 @@
 // By Neo4j's clock, which is the only one that all servers share.
-MERGE (a:Attempt {namespace: $namespace, observation: $id})
-SET a.locks = coalesce(a.locks, 0) + 1
+{{attempt}}
 WITH a WHERE a.holder = $holder OR coalesce(a.heldUntil, 0) < timestamp()
 SET a.holder = $holder, a.heldUntil = timestamp() + $seconds * 1000
 RETURN a.holder
