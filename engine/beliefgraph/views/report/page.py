@@ -186,7 +186,8 @@ def _checkpoint(report: Report, checkpoint: Checkpoint, told: dict[str, Ground])
         g for g in checkpoint.grounds if g.claim.id not in told or _gist(told[g.claim.id]) != _gist(g)
     ]
     if told and len(differing) < len(checkpoint.grounds):
-        yield f"The beliefs and their evidence are as last given above{', but for these:' if differing else '.'}"
+        end = ", but for these:" if differing else "."
+        yield f"The beliefs and their evidence are as last given above{end}"
     for ground in differing:
         told[ground.claim.id] = ground
         yield from _ground(checkpoint.reader, ground)
