@@ -26,12 +26,13 @@ def test_a_held_action_shows_its_disputes_and_starts_once_they_are_ruled_on(api)
     ):
         pay = agent.action("Pay", relies_on="payable", reversibility="COMPENSABLE", arguments={"euros": 5})
         held = stopped(Held, pay)
-        (dispute,) = held.disputes
+        (dispute,) = agent.disputes.list(pay.id)
+        assert [(each.id, each.text) for each in held.disputes] == [(dispute.id, dispute.text)]
         assert [(side.stance, side.sources) for side in dispute.sides] == [
             ("SUPPORTS", ["kyc", "registry"]),
             ("CONTRADICTS", ["bank"]),
         ]
-        assert agent.disputes.list(pay.id) == agent.disputes.list("payable") == [dispute]
+        assert agent.disputes.list("payable") == [dispute]
         assert "denied by bank" in agent.slice(about=pay.id)
         with pytest.raises(Forbidden):
             agent.disputes.dismiss(dispute.id)

@@ -157,15 +157,19 @@ class Named:
 
 @dataclass(frozen=True)
 class Dispute:
-    """An open conflict. `id` is None if it has a side that the key may not see."""
+    """An open conflict. `text` names its sides, and `id` is None if the key may not see one of them."""
 
     text: str
     closed_by: str
+    id: str | None = field(kw_only=True, metadata={"path": ("conflict", "id")})
+    kind: str | None = field(kw_only=True, metadata={"path": ("conflict", "kind")})
+
+
+@dataclass(frozen=True)
+class DisputeInFull(Dispute):
     sides: list[Side]
     # From the belief that was relied on, down to a side.
     path: list[Named]
-    id: str | None = field(kw_only=True, metadata={"path": ("conflict", "id")})
-    kind: str | None = field(kw_only=True, metadata={"path": ("conflict", "kind")})
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from beliefgraph.base.errors import BadInput, NotFound
 from beliefgraph.client.connection import Connection, Reply, listed
-from beliefgraph.client.results import Delta, Dispute, Move, Trust, load
+from beliefgraph.client.results import Delta, DisputeInFull, Move, Trust, load
 
 
 class Moves:
@@ -45,10 +45,10 @@ class Disputes:
         self._connection = connection
         self._scope = scope
 
-    def list(self, about: str) -> builtins.list[Dispute]:
+    def list(self, about: str) -> builtins.list[DisputeInFull]:
         """The open disputes that cast doubt on a belief, a decision or an action."""
         for found in filter(None, self._connection.ask("disputes", scope=self._scope, id=about).values()):
-            return [load(Dispute, dispute) for dispute in found["disputes"]]
+            return [load(DisputeInFull, dispute) for dispute in found["disputes"]]
         raise NotFound(f"There is no belief, decision or action {about!r} in this scope. Check both.")
 
     def dismiss(self, id: str, reason: str | None = None) -> Delta:
