@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from beliefgraph.features.text.judges import Bars, LearnedJudge
 from tests.support.api import derived, fact, seen
 from tests.support.browser import Visitor, chromium
 from tests.support.extractors import gated
@@ -88,3 +89,9 @@ def backlog(release):
     action = {"id": "refund", "intent": "Refund order 7", "decision": "repay", "arguments": {"order": 7}}
     thread.call("proposeAction", action={"reversibility": "COMPENSABLE", "tool": "refund", **action})
     return release
+
+
+@pytest.fixture
+def unsure(monkeypatch):
+    """The real models judge, and are never sure enough to replace a claim."""
+    monkeypatch.setattr(LearnedJudge, "bars", lambda self, task: Bars(1.01, 0.01))

@@ -56,7 +56,7 @@ def test_a_button_never_turns_into_its_opposite(visitor, release, writer, params
 
 
 @pytest.mark.thorough
-def test_decided_conflicts_suggest_nothing_and_say_who_ruled(visitor, api, writer):
+def test_decided_conflicts_suggest_nothing_and_say_who_ruled(visitor, api, writer, unsure):
     api.claim(fact("a"), fact("b"), fact("c"))
     settled = api.call("recordConflict", "conflict { id }", claims=["a", "b"])["conflict"]["id"]
     api.claim({"id": "c", "evidence": [seen("blog", "EXTERNAL_DOCUMENT", stance="CONTRADICTS")]})

@@ -50,7 +50,7 @@ def test_a_source_is_quarantined_or_left_alone(visitor, release):
     assert release.truth("tests") == "UNSUPPORTED"
 
 
-def test_conflicts_are_resolved_and_dismissed_in_their_own_layer(visitor, api):
+def test_conflicts_are_resolved_and_withdrawn_in_their_own_layer(visitor, api):
     thread = api.within(agent="planner", thread="t1")
     split = fact("split", evidence=[seen("one"), seen("other", stance="CONTRADICTS")])
     thread.claim(*map(fact, "abcd"), split)
@@ -66,8 +66,8 @@ def test_conflicts_are_resolved_and_dismissed_in_their_own_layer(visitor, api):
     expect(dialog).to_contain_text("contested→supportedFact b is so.")
     button(dialog, "Retract").click()
     expect(page.locator("article")).to_have_count(2)
-    button(page, "Dismiss…").click()
-    button(dialog, "Dismiss").click()
+    button(page.locator("article", has_text="Fact c "), "Withdraw…").click()
+    button(dialog, "Withdraw").click()
     expect(page.locator("article")).to_have_count(1)
     button(page.locator(".evidence", has_text="other"), "Withdraw…").click()
     button(dialog, "Withdraw").click()
@@ -105,7 +105,7 @@ def test_a_pinned_reader_sees_its_own_layers_and_cannot_write(visitor, release):
 
 
 @pytest.mark.thorough
-def test_a_suspected_conflict_takes_a_ruling(visitor, api):
+def test_a_suspected_conflict_takes_a_ruling(visitor, api, unsure):
     mondays = observe(api, "The board meeting is on Monday.", source="minutes")
     fridays = observe(api, "The board meeting is on Friday.")
     visitor.sign_in(api)
