@@ -141,7 +141,8 @@ class _Finder(Finder):
                 yield claim, " ".join(words)
 
     def words_of(self, claim: Claim) -> str:
-        replaced = self._replaced.get(claim.id)
+        # Among other claims the entities that a text names are followed, and an old value would mislead.
+        replaced = self._replaced.get(claim.id) if claim.by_person else None
         return " ".join(filter(None, (super().words_of(claim), replaced and replaced[0].text)))
 
     def _by_words(self, wanted: Search) -> list[Hit]:

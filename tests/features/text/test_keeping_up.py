@@ -216,3 +216,25 @@ def test_what_is_told_late_doesnt_replace_what_happened_after(beliefs):
     beliefs.heard("I've moved to Leeds.", at=datetime(2026, 6, 1, tzinfo=UTC))
     beliefs.heard("I live in Porto.", at=datetime(2026, 1, 1, tzinfo=UTC))
     assert holding(beliefs) == ["I've moved to Leeds."]
+
+
+def test_small_talk_replaces_and_marks_nothing(beliefs):
+    turns = [
+        "Hey Bo! I ran a half marathon last month, it was so rewarding.",
+        "Wow, Ann, that sounds amazing! Looking after yourself is so important.",
+        "Thanks, Bo! It really means a lot. I'm so excited for what comes next.",
+        "You're doing an awesome job looking after yourself. Time flies!",
+        "Yeah, Bo! So much has happened since we last spoke. I went to a great concert.",
+        "Bye, Ann!",
+    ]
+    for number, text in enumerate(turns):
+        beliefs.heard(text, speaker=("Ann", "Bo")[number % 2])
+    assert [b.text for b in beliefs.list() if not b.holds or b.outdated or b.disputed] == []
+
+
+def test_a_search_follows_the_new_value_and_not_the_old(beliefs):
+    tool(beliefs, "Orla Finn plays for Kestrel United. Harbour City is based in Ghent.", "wiki")
+    tool(beliefs, "Kestrel United is based in Quito.", "wiki")
+    tool(beliefs, "Orla Finn plays for Harbour City.", "wiki")
+    texts = [belief.text for belief in beliefs.before("Where is the club of Orla Finn based?").beliefs]
+    assert texts[:2] == ["Orla Finn plays for Harbour City.", "Harbour City is based in Ghent."]

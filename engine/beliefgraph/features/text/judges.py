@@ -36,7 +36,7 @@ class Judge(Protocol):
         """Why it can't judge, or None."""
 
     def chances(self, task: Task, texts: Texts) -> list[float]:
-        """How likely each answer is yes. Blocks, and may raise Unavailable."""
+        """How likely each answer is yes, or for ACT, each sentence small talk. Blocks, and may raise Unavailable."""
 
     def bars(self, task: Task) -> Bars: ...
 
@@ -136,6 +136,8 @@ class LearnedJudge:
     def chances(self, task: Task, texts: Texts) -> list[float]:
         if not texts:
             return []
+        if task is Task.ACT:
+            return [acts[Act.FILLER] for acts in self.acts([str(text) for text in texts])]
         is_careful = task in CAREFUL.tasks and not self._careful.problem()
         odds = (self._careful if is_careful else self._quick).log_odds(task, texts)
         return [round(float(chance), 4) for chance in 1 / (1 + np.exp(-odds))]

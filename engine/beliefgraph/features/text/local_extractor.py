@@ -20,7 +20,7 @@ _PROGRESS_STEP = 20_000
 # A longer message is a pasted text. Only its two ends are read for what they do.
 _MOST_ACTS = 120
 _SURE, _LIKELY = 0.9, 0.6
-_SHORT_ANSWER = 8
+_SHORT_ANSWER, _GREETING = 8, 4
 _LONGEST_QUESTION = 200
 _REMEMBER = re.compile(r"(?i)(?:(?:can|could|will|would) you |please )*(?:remember|note) that (?=\S)")
 # Forgetting and doubting someone's words are costly mistakes, so the judge's word alone isn't enough.
@@ -178,7 +178,8 @@ def _is_idle(passage: Passage, acts: Acts) -> bool:
         )
     has_figure = any(word.kind is Kind.QUANTITY and not word.text.isalpha() for word in words)
     is_request = acts[Act.QUESTION] > _SURE and not tells and len(words) <= 15
-    return not has_figure and (acts[Act.FILLER] > _SURE or is_request)
+    is_filler = acts[Act.FILLER] > (_LIKELY if len(words) <= _GREETING else _SURE)
+    return not has_figure and (is_filler or is_request)
 
 
 def _advises(passage: Passage, acts: Acts) -> bool:
@@ -186,7 +187,7 @@ def _advises(passage: Passage, acts: Acts) -> bool:
     words = clause(passage.text).words
     is_about_itself = any(word.lower in ("please", "me", "let", "feel", "i", "i'm", "i'll") for word in words)
     is_idle = is_about_itself or acts[Act.FILLER] > _SURE or _QUESTION.search(passage.text)
-    return len(words) > _SHORT_ANSWER // 2 and not is_idle
+    return len(words) > _GREETING and not is_idle
 
 
 def _says_something(passage: Passage) -> bool:

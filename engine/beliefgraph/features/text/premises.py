@@ -47,7 +47,10 @@ def specifics(text: str) -> frozenset[str]:
 def figures_in(text: str) -> list[float]:
     quantities = (word for word in clause(text).words if word.kind is Kind.QUANTITY)
     counted = (word for word in quantities if word.measure not in ("date", "time", "weekday"))
-    found = (_NUMBER.search(word.text) or _NUMBER.fullmatch(word.key) for word in counted)
+    # "Three months" has its figure in its key, and "a month" has none.
+    found = (
+        _NUMBER.search(w.text) or (not w.lower.startswith("a") and _NUMBER.match(w.key)) for w in counted
+    )
     return [float(number[0].replace(",", "")) for number in found if number]
 
 

@@ -10,13 +10,14 @@ from beliefgraph.base.english.persons import in_third_person, is_first_person, n
 from beliefgraph.base.english.words import Kind, Word
 from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import SETTLING, Truth
-from beliefgraph.features.text import restatements
+from beliefgraph.features.text import restatements, substance
 from beliefgraph.features.text.days import relative_dates
 from beliefgraph.features.text.extraction import ClaimType, Voice
 from beliefgraph.features.text.judges import Bars, Judge
 from beliefgraph.features.text.memory import Near, is_about_its_speaker
 from beliefgraph.features.text.parts import POINTING, with_verbs
-from beliefgraph.features.text.premises import figures_in
+from beliefgraph.features.text.premises import figures_in, specifics
+from beliefgraph.features.text.stated import tells_of_past
 from beliefgraph.features.text.tasks import Task
 from beliefgraph.kernel.reading import Finding, Relation, Statement
 from beliefgraph.truth.records import Claim, Observation
@@ -24,9 +25,11 @@ from beliefgraph.truth.records import Claim, Observation
 _JUDGED, _JUDGED_PAST = 6, 2
 _LEAST_COSINE = 0.22
 # Pages, logs and replies say many like things, and announce little. A change to them keeps its words.
-_LEAST_COSINE_WRITTEN = 0.5
+_LEAST_COSINE_WRITTEN, _LEAST_COSINE_NEWS = 0.5, 0.35
 _LEAST_COSINE_SAME_TEXT = 0.7
 _LEAST_COSINE_PAST = 0.6
+_LONG_MESSAGE = 24
+_TALKING = (Voice.PERSON, Voice.MODEL)
 _STANDING = (Truth.SUPPORTED, Truth.UNVERIFIED, Truth.CONTESTED)
 
 
@@ -103,30 +106,53 @@ class Replacing:
         """Each earlier claim is judged once for each window, and goes to the statement that says it best."""
         bars = self._judge.bars(Task.REPLACES)
         asked: dict[tuple[str, str], tuple[Later, Near]] = {}
-        for later in laters:
-            for near in self._candidates(later):
-                key = near.claim.id, later.words if near.is_drafted else later.window
-                if key not in asked or near.cosine > asked[key][1].cosine:
-                    asked[key] = later, near
+        candidates = [(later, near) for later in laters for near in self._candidates(later)]
+        if self._voice in _TALKING:
+            # In one batch, for `_weight` to find.
+            self._judge.chances(Task.ACT, [t for later, near in candidates for t in (later.words, near.text)])
+        for later, near in candidates:
+            key = near.claim.id, later.words if near.is_drafted else later.window
+            if self._weight(later, near) and (key not in asked or near.cosine > asked[key][1].cosine):
+                asked[key] = later, near
         pairs = [self._pair(near, later, words) for (_, words), (later, near) in asked.items()]
         best: dict[str, tuple[float, Later, Near]] = {}
         for chance, (later, near) in zip(
             self._judge.chances(Task.REPLACES, pairs), asked.values(), strict=True
         ):
+            chance = substance.weighted(chance, self._weight(later, near))
             # A rule that has taken effect was given in order to replace something.
             chance = max(chance, bars.sure) if later.is_result and chance >= bars.likely / 2 else chance
             if chance >= max(bars.likely, best.get(near.claim.id, (0.0,))[0]):
                 best[near.claim.id] = chance, later, near
         clashes = (
-            self._clash(chance, self._author(later, near, laters), near)
+            self._clash(chance, author, near)
             for chance, later, near in _explained_away(list(best.values()), bars)
+            if (author := self._author(later, near, laters))
         )
         return list(_only_the_latest([clash for clash in clashes if clash]))
+
+    def _weight(self, later: Later, near: Near) -> float:
+        if self._voice not in _TALKING or later.is_result:
+            return 1.0
+        claim, speaker = near.claim, later.statement.speaker
+        old, new = self._judge.chances(Task.ACT, [near.text, later.words])
+        is_talk = claim.by_person or claim.truth is not Truth.SUPPORTED
+        speakers = {
+            name.lower() for each in later.near if (name := each.claim.speaker) and each.claim.by_person
+        }
+        # What happened stays so, unless its teller corrects it at once.
+        is_event = tells_of_past(near.text) and not (near.turns_ago and claim.speaker == speaker)
+        earlier = substance.Sentence(near.text, old if is_talk and not claim.regarding else 0.0)
+        return substance.weight(earlier, substance.Sentence(later.words, new), speakers, is_event=is_event)
 
     def _candidates(self, later: Later) -> Iterator[Near]:
         is_person = self._voice is Voice.PERSON
         least = _LEAST_COSINE if is_person or later.is_result else _LEAST_COSINE_WRITTEN
         near = [each for each in later.near if self._may_replace(later, each)]
+        named = specifics(later.words) if self._voice is not Voice.MODEL else frozenset()
+        farther = (n for n in near if _LEAST_COSINE_NEWS <= n.cosine < least and named & specifics(n.text))
+        if any(farther) and self._announces(later.words):
+            least = _LEAST_COSINE_NEWS
         # In rounds, so that an AGENT's claims never crowd out those that a settling sentence bears on.
         for provisional in (False, True):
             standing = [n for n in near if n.claim.truth in _STANDING and n.claim.provisional is provisional]
@@ -173,19 +199,21 @@ class Replacing:
         is_backdated = claim.said_at is not None and claim.said_at > self._observation.observed_at
         return (later.words, earlier) if is_backdated else (earlier, words)
 
-    def _author(self, later: Later, near: Near, laters: Sequence[Later]) -> Later:
+    def _author(self, later: Later, near: Near, laters: Sequence[Later]) -> Later | None:
+        """The statement that says it best. In a long message, one must say it by itself."""
         rivals = [each for each in laters if each.window == later.window and not near.is_drafted]
-        if len(rivals) < 2:
+        is_long = later.window.count(" ") >= _LONG_MESSAGE and later.window != later.words
+        rivals = [each for each in rivals if self._weight(each, near)] or [later]
+        if len(rivals) < 2 and not is_long:
             return later
         chances = self._judge.chances(Task.REPLACES, [self._pair(near, each, each.words) for each in rivals])
-        return rivals[chances.index(max(chances))]
+        bars = self._judge.bars(Task.REPLACES)
+        return None if is_long and max(chances) < bars.likely else rivals[chances.index(max(chances))]
 
     def _clash(self, chance: float, later: Later, near: Near) -> Clash | None:
         claim, statement, observation = near.claim, later.statement, self._observation
         bars = self._judge.bars(Task.REPLACES)
-        announced = (
-            self._judge.chances(Task.ANNOUNCES, [later.window])[0] >= self._judge.bars(Task.ANNOUNCES).likely
-        )
+        announced = self._announces(later.window)
         is_own = claim.speaker in (statement.speaker, None)
         is_personal = is_about_its_speaker(statement) and is_first_person(statement.text)
         # "My standup is at 10" says nothing of somebody else's standup.
@@ -196,7 +224,8 @@ class Replacing:
         # A person's word about themselves announces a change, though never against a tool.
         announced = announced or (is_personal and names(near.text, statement.speaker))
         # Words that announce nothing, and are unlike the earlier ones, must leave less doubt.
-        is_plain = announced or later.is_result or near.cosine >= _LEAST_COSINE_PAST
+        is_alike = near.cosine >= _LEAST_COSINE_PAST and self._voice is not Voice.MODEL
+        is_plain = announced or later.is_result or is_alike
         if chance >= (bars.sure if is_plain else (3 + bars.sure) / 4):
             is_anothers = observation.by_agent and claim.actor != observation.actor
             relation = (
@@ -216,6 +245,9 @@ class Replacing:
             return None
         scores = {"cosine": near.cosine, "replacement": chance}
         return Clash(later, near, Finding(near.ref, relation, self._judge.name, scores, announced))
+
+    def _announces(self, words: str) -> bool:
+        return self._judge.chances(Task.ANNOUNCES, [words])[0] >= self._judge.bars(Task.ANNOUNCES).likely
 
     @staticmethod
     def _is_persons(claim: Claim, statement: Statement, *, named: bool = False) -> bool:

@@ -59,7 +59,9 @@ def because(sentence: str) -> Because | None:
         if found := pattern.fullmatch(sentence):
             main = clause(with_verbs(found["main"]))
             return (
-                None if _is_past(found["main"]) or not main.words else Because(found["main"], found["reason"])
+                None
+                if tells_of_past(found["main"]) or not main.words
+                else Because(found["main"], found["reason"])
             )
     return None
 
@@ -70,12 +72,12 @@ def rule(sentence: str) -> Rule | None:
             result, word = found["result"], found["word"].lower()
             is_definite = bool(_FUTURE.search(result) or _CHANGES.search(result))
             is_definite = is_definite or (word in ("if", "once") and pattern is _RULES[0])
-            if is_definite and not _WISH.search(result) and not _is_past(result):
+            if is_definite and not _WISH.search(result) and not tells_of_past(result):
                 return Rule(found["condition"], result, word == "unless")
     return None
 
 
-def _is_past(text: str) -> bool:
+def tells_of_past(text: str) -> bool:
     said = clause(with_verbs(text))
     return said.verb is not None and (
         is_past(said.predicate[0]) or said.predicate[0].lower in ("was", "were", "had", "did")
