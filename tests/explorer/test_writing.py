@@ -119,5 +119,5 @@ def test_a_suspected_conflict_takes_a_ruling(visitor, api, unsure):
     page.keyboard.press("Escape")
     button(page, "Let the later win…").click()
     button(dialog, "Let the later win").click()
-    expect(page.locator("article", has_text="seem to contradict")).to_have_count(0)
+    expect(page.get_by_text("No open conflicts")).to_be_visible()
     assert api.truths() == {mondays.claim: "SUPERSEDED", fridays.claim: "SUPPORTED"}

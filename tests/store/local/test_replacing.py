@@ -32,10 +32,11 @@ def test_whenever_it_is_killed_the_next_start_finds_one_whole_store(tmp_path, mo
 
         return run
 
-    with monkeypatch.context() as patch, pytest.raises(Killed):
+    with monkeypatch.context() as patch:
         for module, name in ((os, "rename"), (os, "unlink"), (shutil, "rmtree")):
             patch.setattr(module, name, dying(getattr(module, name)))
-        replacing.accept(tmp_path)
+        with pytest.raises(Killed):
+            replacing.accept(tmp_path)
     replacing.settle(tmp_path)
 
     words = {str(file.relative_to(tmp_path)): file.read_text() for file in tmp_path.rglob("[ab]")}

@@ -115,7 +115,8 @@ def extract(
 def _line(observation: dict[str, Any]) -> str:
     layer = Layer(**{name: observation["scope"][name] for name in Layer._fields})
     state = f"{observation['status']}  {observation['progress']:.0%}"
-    return f"{observation['id']}  {state}  {layer}  {observation['source']}  {observation['problem'] or ''}".rstrip()
+    cells = (observation["id"], state, str(layer), observation["source"], observation["problem"])
+    return "  ".join(filter(None, cells))
 
 
 def _content(file: Path | None) -> str:

@@ -1,4 +1,4 @@
-"""Extractions in flight. Each has a thread of its own, so it outlives a caller who gives up and comes back."""
+"""Extractions in flight. Each has its own thread, so it outlives a caller who gives up and comes back."""
 
 import secrets
 import threading

@@ -36,7 +36,7 @@ class Judge(Protocol):
         """Why it can't judge, or None."""
 
     def chances(self, task: Task, texts: Texts) -> list[float]:
-        """How likely each answer is yes, or for ACT, each sentence small talk. Blocks, and may raise Unavailable."""
+        """How likely each answer is yes; for ACT, that it is small talk. May raise Unavailable."""
 
     def bars(self, task: Task) -> Bars: ...
 

@@ -20,6 +20,8 @@ _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 _FACTORS = (1, 60, 3600, 24, 7, 12, 100, 1000)
 _MOST_OPERANDS = 14
 _SMALL = 12
+# Where shared values show a premise, the judge's word alone doesn't add one that is farther than this.
+_LEAST_COSINE = 0.15
 # A name or a figure in common is worth this much less certainty from the judge.
 _CORROBORATED = 0.12
 
@@ -108,7 +110,8 @@ def inferred(sentence: str, asked: str, candidates: Sequence[Near], judge: Judge
         has_figure = sign == "arithmetic" or any(key[0].isdigit() for key in common)
         # Of two prices in view, a sum that is accounted for didn't use the other.
         is_unused = is_explained and any(signs) and not has_figure and _has_other_figures(near, mentioned)
-        if is_unused and (operands or not is_sure):
+        is_far = any(signs) and not sign and near.cosine < _LEAST_COSINE
+        if is_far or (is_unused and (operands or not is_sure)):
             continue
         if has_figure and chance >= _CORROBORATED / 3:
             sure[near.ref] = sign or ""

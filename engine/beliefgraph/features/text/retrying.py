@@ -48,7 +48,7 @@ class Retrying:
         self._backlog.tidy()
 
     def _key_for(self, observation: Observation) -> Key:
-        """The observer's own, as if the first try had worked. Without it, the server's, at no more clearance."""
+        """The observer's own, as if the first try had worked. Or else the server's, cleared no higher."""
         if observation.actor == OWNER.id:
             return OWNER
         keys = self._engine.keys.list(observation.actor)

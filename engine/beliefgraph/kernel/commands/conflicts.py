@@ -13,8 +13,9 @@ from beliefgraph.base.vocabulary import ConflictKind, Edge, Quality, RecordClass
 from beliefgraph.kernel.authors import author_of
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
 from beliefgraph.kernel.commands.retraction import withdraw
-from beliefgraph.kernel.draft import Draft
-from beliefgraph.truth.records import Claim, Conflict
+from beliefgraph.kernel.draft import Draft, Why
+from beliefgraph.truth.disputes import challenge
+from beliefgraph.truth.records import Claim, Conflict, Evidence
 
 
 class RecordConflict(Command):
@@ -113,4 +114,10 @@ class ConfirmConflict(Command):
         kind = ConflictKind.RIVAL_VALUES if self.later_wins else ConflictKind.RECORDED
         members = draft.all(suspicion.members, Claim)
         conflict = record_conflict(draft, members, kind, draft.key.record_class, description=self.reason)
+        if self.later_wins and draft.key.has(Role.APPROVER):
+            # That is itself the ruling on the earlier one's words.
+            earlier = min(members, key=lambda member: member.recency)
+            words = (record for record in draft.support_of([earlier]) if isinstance(record, Evidence))
+            ruled = tuple(sorted({*conflict.ruled, *map(challenge, words)}))
+            draft.update(conflict, Why("the later wins", self.reason), ruled=ruled, ruled_by=draft.key.id)
         return Result(suspicion.members, conflict.id)
