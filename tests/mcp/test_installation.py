@@ -56,5 +56,5 @@ def test_the_installed_skill_names_real_tools(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == {"path": str(skill_file(tmp_path)), "changed": True}
     text = skill_file(tmp_path).read_text()
     assert text.startswith("---\nname: beliefgraph\n")
-    words = {"beliefgraph", "source", "requires", "goal", "gap", "id"}
+    words = {"beliefgraph", "source", "requires", "goal", "gap", "id", "excerpt"}
     assert set(re.findall(r"`(\w+)`", text)) - words <= set(vars(Tools))

@@ -138,5 +138,5 @@ def test_a_slower_server_does_not_overwrite_a_newer_calibration(api, server):
     slow = study(engine, engine.session(api.key).read(scope).snapshot)
     track(api, api, "wiki", right=1, wrong=0)
     calibrate(api)
-    assert not engine.writer.write(OWNER, scope, Calibrate(findings=slow), WriteOptions()).changed
+    assert not engine.writer.write(OWNER, scope, Calibrate(lessons=slow), WriteOptions()).changed
     assert trusts(api)["wiki", None]["right"] == 2

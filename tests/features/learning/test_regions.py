@@ -100,7 +100,7 @@ def test_a_region_is_as_secret_as_its_members_and_dies_without_them(api):
     findings = study(engine, engine.session(api.key).read(scope).snapshot)
     assert findings.regions[0].centroid
     api.within(thread=PARCELS[0]).call("erase", ids=[parcels[0]["observation"]["id"]])
-    engine.writer.write(OWNER, scope, Calibrate(findings=findings), WriteOptions())
+    engine.writer.write(OWNER, scope, Calibrate(lessons=findings), WriteOptions())
     assert centroids(api) == 0
 
 

@@ -44,7 +44,7 @@ def test_overconfidence_needs_enough_trials_and_a_clear_gap(right, wrong, expect
 
 def sighting(seq, source, quality=Quality.TOOL_RESULT, hour=None, **more):
     time = START + timedelta(hours=seq if hour is None else hour)
-    more.setdefault("group", source)
+    more = {"group": source, "claim": "c", **more}
     return Evidence(
         id=f"e{seq}", seq=seq, source=source, source_id=source, quality=quality, observed_at=time, **more
     )

@@ -149,6 +149,8 @@ def test_a_likely_clash_waits_for_a_ruling(api, ruling, given, truths, monkeypat
     observe(api, FRIDAYS)
     assert list(standing(api).values()) == truths
     assert api.call("conflicts", "totalCount", kinds=["SUSPECTED"])["totalCount"] == 0
+    is_open = [conflict["open"] for conflict in api.call("conflicts", "nodes { open }")["nodes"]]
+    assert any(is_open) == ("CONTESTED" in truths)
 
 
 def test_an_entailment_informs_and_changes_nothing(api):

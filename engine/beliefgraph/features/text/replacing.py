@@ -1,5 +1,6 @@
 """What a message does to the statements that it makes untrue: it replaces when sure, and else marks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,6 +29,8 @@ _LEAST_COSINE = 0.22
 _LEAST_COSINE_WRITTEN, _LEAST_COSINE_NEWS = 0.5, 0.35
 _LEAST_COSINE_SAME_TEXT = 0.7
 _LEAST_COSINE_PAST = 0.6
+_BEATEN = (Truth.SUPERSEDED, Truth.CONTRADICTED)
+_MY = re.compile(r"\b[Mm]y\b")
 _LONG_MESSAGE = 24
 _TALKING = (Voice.PERSON, Voice.MODEL)
 _STANDING = (Truth.SUPPORTED, Truth.UNVERIFIED, Truth.CONTESTED)
@@ -163,8 +166,8 @@ class Replacing:
                 far, nouns = (n for n in standing if n.cosine < least), _nouns(later.words)
                 leans = leans_back(later.words)
                 yield from [n for n in far if (n.turns_ago and leans) or nouns & _nouns(n.text)][:_JUDGED]
-        # Otherwise they would come back beside it, should the value between them be retracted.
-        past = [n for n in near if n.claim.truth is Truth.SUPERSEDED and n.cosine >= _LEAST_COSINE_PAST]
+        # Otherwise they would come back beside it, should the value that beat them fall.
+        past = [n for n in near if n.claim.truth in _BEATEN and n.cosine >= _LEAST_COSINE_PAST]
         yield from sorted(past, key=lambda each: -each.claim.recency)[:_JUDGED_PAST]
 
     def _may_replace(self, later: Later, near: Near) -> bool:
@@ -196,6 +199,11 @@ class Replacing:
             # Each "I" is someone else. A tool knows no "I", and speaks of whoever is being served.
             earlier = in_third_person(earlier, claim.speaker) if names(words, claim.speaker) else earlier
             words = in_third_person(words, statement.speaker) if names(earlier, statement.speaker) else words
+        if claim.by_person and self._voice is Voice.TOOL:
+            earlier = _MY.sub("the", earlier)
+        elif self._voice is Voice.PERSON and not claim.by_person and claim.truth is Truth.SUPPORTED:
+            # Or "my limit is 5000" would slip past a tool's limit of 50.
+            words = words if is_first_person(earlier) else _MY.sub("the", words)
         is_backdated = claim.said_at is not None and claim.said_at > self._observation.observed_at
         return (later.words, earlier) if is_backdated else (earlier, words)
 
