@@ -188,7 +188,13 @@ class Replacing:
             relative_dates(statement.text)
         ):
             return False
-        if near.turns_ago is None and self._voice is Voice.PERSON and leans_back(later.window):
+        # A short answer is about its question, and not about the turns before that.
+        is_adrift = (
+            leans_back(later.words)
+            if statement.regarding
+            else near.turns_ago is None and leans_back(later.window)
+        )
+        if self._voice is Voice.PERSON and is_adrift and not later.is_result:
             return bool(_nouns(near.text) & _nouns(later.window))
         return True
 
