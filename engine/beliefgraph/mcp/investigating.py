@@ -11,7 +11,10 @@ from beliefgraph.mcp.replies import Reply, clipped, few, reply
 # Each takes a supposition of its own.
 _CHECKS_TRIED = 8
 _WAITING = (ActionStatus.PROPOSED, ActionStatus.APPROVED)
-_WHO_CHECKS = "A check counts when a person or the harness records it. Your own belief doesn't."
+_WHO_CHECKS = (
+    "Ask your user for that check. It counts when they, or the program that runs you, record its result: "
+    "what you record yourself doesn't."
+)
 
 
 def grounds(beliefs: Beliefs, id: str) -> Reply | None:

@@ -189,6 +189,7 @@ class Tools:
             raise NotFound(f"There is no belief, decision or action {id!r}. read gives their ids.") from None
         return reply(
             truth=found.belief.truth,
+            disputed=found.belief.disputed or None,
             confidence=found.belief.confidence,
             explanation=clipped(found.text, _EXPLANATION_CHARACTERS),
         )
@@ -196,8 +197,8 @@ class Tools:
     def disputes(
         self, id: Annotated[str, Field(description="The id of a belief, a decision or an action.")]
     ) -> Reply:
-        """Lists the unanswered counter-evidence beneath it: each side with its sources, and what would close
-        the dispute. Only a person can rule on one, with `beliefgraph disputes`."""
+        """Lists the open disputes that a belief, decision or action rests on: each side with its
+        sources, and what would close it. Only a person can rule, with `beliefgraph disputes`."""
         return {"disputes": few(self._beliefs.disputes.list(id), replies.dispute)}
 
     def suppose(

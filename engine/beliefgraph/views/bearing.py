@@ -37,17 +37,20 @@ def bearing_on(
     best: dict[str, tuple[Claim, float]] = {}
     echoes: dict[str, Claim] = {}
     fallen: dict[str, tuple[Claim, str]] = {}
+    fringe: list[Claim] = []
     said = plain(message)
     for part, weight in parts_of(message, partial(texts_like, reader, selection)):
         finder = _Finder(reader, selection, said)
         for claim, score in finder.bearing(part, speaker, max(depth, _SEARCHED)):
             best[claim.id] = claim, max(weight * score, best.get(claim.id, (claim, 0.0))[1])
         echoes |= finder.echoes
+        fringe += finder.fringe(speaker)
         fallen |= {claim.id: (claim, topic) for claim, topic in finder.to_recheck(part)}
     found = in_order(best.values())
     related, conclusions = _related(reader, selection, found[:_NEIGHBOURED], list(fallen))
     rechecks = [fallen[id] for id in fallen if id in conclusions][:_RECHECKS]
-    claims = [*found[:1], *(claim for claim, _ in rechecks), *found[1:], *related, *echoes.values()]
+    claims = [*found[:1], *(claim for claim, _ in rechecks), *found[1:], *related]
+    claims += (*(fringe if found else ()), *echoes.values())
     return Bearing(claims, {claim.id: topic for claim, topic in rechecks})
 
 
@@ -84,6 +87,7 @@ class _Finder(Finder):
         self._fallen: list[tuple[Claim, float]] = []
         self._replaced: dict[str, tuple[Claim, float]] = {}
         self._near: dict[str, float] = {}
+        self._fringe: list[tuple[Claim, float]] = []
         self._months: tuple[str, ...] = ()
         self._followed = 0
 
@@ -126,6 +130,11 @@ class _Finder(Finder):
         words = {id: (claim, self.words_of(claim)) for id, claim in said.items()}
         return conversation.reranked(question, words, cosines, endings, self.crowd)
 
+    def fringe(self, speaker: str | None) -> list[Claim]:
+        """In a small memory, observed words that are somewhat near fill what room the matches leave."""
+        near = sorted(self._fringe, key=lambda pair: -pair[1]) if self.crowd <= conversation.FEW else []
+        return [c for c, _ in near if c.type != "quote" and (not c.by_person or c.speaker == speaker)]
+
     def to_recheck(self, text: str) -> Iterator[tuple[Claim, str]]:
         """Fallen conclusions that the text touches, unless their author has drawn a new one since."""
         terms = terms_of(text) if self._fallen else {}
@@ -165,6 +174,7 @@ class _Finder(Finder):
             if cosine > self._replaced.get(successor.id, (replaced, 0.0))[1]:
                 self._replaced[successor.id] = replaced, cosine
                 live[successor.id] = successor, max(cosine, cosines.get(successor.id, 0.0))
+        self._fringe += ((c, cosine) for c, cosine in live.values() if c.speaker and cosine < LEAST_COSINE)
         self._near |= {id: cosine for id, (_, cosine) in live.items()}
         nearest = sorted(live.values(), key=lambda pair: -pair[1])
         hits = (

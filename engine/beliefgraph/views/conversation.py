@@ -21,7 +21,7 @@ _SPEAKER, _MONTH, _DAY, _DATED, _SPECIFIC, _LENGTH = 2.2, 2.9, 1.9, 2.3, 1.0, 0.
 _LEAST_SHARE = 0.3
 LEAST_OWN_COSINE = 0.2
 # Among so few beliefs, little is near by chance, and a line too many costs less than one too few.
-_FEW, _OWN_AMONG_FEW = 20, 0.245
+FEW, _OWN_AMONG_FEW = 20, 0.245
 _DAYS_APART = 3
 _MONTH_NAME = re.compile(rf"\b(?:{'|'.join(month.title() for month in MONTHS)})\b")
 _QUESTION = re.compile(r"[^.!?]*\?")
@@ -127,7 +127,7 @@ def reranked(
         (said[id][0], score / top)
         for id, score in scores.items()
         if bearings[id] >= _LEAST_SHARE * best
-        or (question.asker and crowd <= _FEW and nearness[id] >= _OWN_AMONG_FEW)
+        or (question.asker and crowd <= FEW and nearness[id] >= _OWN_AMONG_FEW)
     ]
     return sorted(kept, key=lambda pair: (-pair[1], -pair[0].position))
 
@@ -139,7 +139,7 @@ def _is_in_coverage(question: Question, matched: set[str], cosine: float | None,
     if cosine is None:
         return bool(matched)
     by_chance = LEAST_COSINE + 0.06 * math.log10(min(max(crowd, 10), 10_000) / 10)
-    by_chance = _OWN_AMONG_FEW if question.asker and crowd <= _FEW else by_chance
+    by_chance = _OWN_AMONG_FEW if question.asker and crowd <= FEW else by_chance
     is_named = any(question.terms[key].is_specific for key in matched)
     return (
         is_named

@@ -35,7 +35,7 @@ def premises(api, id):
 def test_a_chain_of_conclusions_falls_with_its_premise_and_not_with_a_bystander(api, beliefs):
     beliefs.heard(f"{RATE} Oskar reviews the geocoder backfill.")
     first = conclude(beliefs)
-    second = conclude(beliefs, "When will the geocoder be done?", "150 minutes from 9:00 means 11:30.")
+    second = conclude(beliefs, "When will the backfill be done?", "150 minutes from 9:00 means 11:30.")
     assert premises(api, first)[0][1] == [RATE]
     assert "inferred" in beliefs.why(first).text
     beliefs.heard("Petra reviews the geocoder backfill now.")

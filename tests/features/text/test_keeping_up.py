@@ -238,3 +238,15 @@ def test_a_search_follows_the_new_value_and_not_the_old(beliefs):
     tool(beliefs, "Orla Finn plays for Harbour City.", "wiki")
     texts = [belief.text for belief in beliefs.before("Where is the club of Orla Finn based?").beliefs]
     assert texts[:2] == ["Orla Finn plays for Harbour City.", "Harbour City is based in Ghent."]
+
+
+def test_a_fact_beside_a_contracted_verb_outlives_its_neighbour(beliefs):
+    beliefs.heard("Dinner's at Casa Mia and the budget is 400 euros.", speaker="Ann")
+    beliefs.heard("The budget is now 550 euros.", speaker="Ann")
+    assert sorted(holding(beliefs)) == ["Dinner's at Casa Mia", "The budget is now 550 euros."]
+
+
+def test_a_span_from_today_means_its_end(beliefs):
+    at = datetime(2026, 2, 11, tzinfo=UTC)
+    beliefs.heard("My lease ends three weeks from today.", speaker="Ann", at=at)
+    assert "(4 Mar 2026)" in beliefs.before("When does my lease end?").prompt

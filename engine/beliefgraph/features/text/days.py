@@ -9,7 +9,8 @@ _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleve
 _UNIT = r"(?:day|week|month|year)s?"
 # dateparser's own search takes every "30 days" for a date, so it is given only what points from today.
 _RELATIVE = re.compile(
-    rf"""(?ix)\b(?:(?:the\ )?day\ (?:after\ tomorrow|before\ yesterday)|yesterday|tomorrow|last\ night
+    rf"""(?ix)\b(?:(?P<ahead>{_COUNT}\ {_UNIT})\ from\ (?:now|today)
+    |(?:the\ )?day\ (?:after\ tomorrow|before\ yesterday)|yesterday|tomorrow|last\ night
     |(?P<today>today|tonight|this\ (?:morning|afternoon|evening))
     |(?<!the\ )(?<!my\ )(?<!our\ )(?P<side>last|next|this(?:\ past|\ coming)?)
         \ (?P<span>weekend|week|month|year|{"|".join(WEEKDAYS)}|mon|tues?|wed|thurs?|fri)
@@ -35,6 +36,8 @@ def _meaning(found: re.Match[str], now: datetime) -> str | None:
     back = side in ("last", "this past")
     if found["today"]:
         phrase = "today"
+    elif found["ahead"]:
+        phrase = f"in {found['ahead'].lower()}"
     elif span == "weekend":
         # The Saturday of this week, or of the one before or after.
         now += timedelta(days=5 - now.weekday() + 7 * ((side == "next") - back))

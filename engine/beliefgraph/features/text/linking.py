@@ -89,14 +89,8 @@ class Linking:
         if statement.premises is None and not statement.predicate:
             if self._voice is Voice.MODEL:
                 repeated = statement.findings[0].target if is_repeat else None
-                drawn_on = [
-                    n
-                    for n in near
-                    if (n.is_drafted or n.claim.id in self._memory.in_view) and n.ref != repeated
-                ]
-                statement = replace(
-                    statement, premises=premises.inferred(statement.text, self._asked, drawn_on, self._judge)
-                )
+                others = [each for each in near if each.ref != repeated]
+                statement = replace(statement, premises=self._inferred(statement.text, others))
             elif self._voice is Voice.PERSON and said.asserted and statement.quoted:
                 statement = self._with_reason(statement, near)
         if observation.quality in SETTLING and said.asserted and statement.quoted:
@@ -112,6 +106,22 @@ class Linking:
         if statement.premises and statement.premises.method != "inferred: closeness":
             spared |= {*statement.premises.sure}
         return Later(place, statement, statement.text, said.window, [n for n in near if n.ref not in spared])
+
+    def _inferred(self, sentence: str, near: list[Near]) -> Premises | None:
+        shown = [each for each in near if each.is_drafted or each.claim.id in self._memory.in_view]
+        found = premises.inferred(sentence, self._asked, shown, self._judge)
+        if found or not self._asked:
+            return found
+        # Its prompt explains none of it, so a value that it repeats came from the chat's history.
+        values, clearance = premises.specifics(sentence), self._observation.sensitivity.rank
+        unshown = [
+            each
+            for each in near
+            if each.claim.holds and each.claim.speaker and each.claim.sensitivity.rank <= clearance
+            if each not in shown and values & premises.specifics(each.text)
+        ]
+        found = premises.inferred(sentence, self._asked, unshown, self._judge)
+        return found if found and found.sure else None
 
     def _append(self, statement: Statement, *, is_new: bool = True) -> int:
         if is_new and not statement.predicate:

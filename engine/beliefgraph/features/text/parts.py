@@ -21,6 +21,8 @@ _GOVERNING = re.compile(
     r"|once|when|said|says|told|heard|think|thought|claims?)\b|[\"\u201c(]"
 )
 _CONTRACTED = re.compile(r"(?i)\b(i|we|he|she|it|they|that|there)(?:['\u2019](?:m|re|s|ll|d|ve)|(?<=i)m)\b")
+# No possessive comes before these words.
+_IS_AT = re.compile(r"(?<=\w)(?<![Ll]et)['\u2019]s(?= (?:at|in|on|an?|the|not|been|now|due|called) )")
 # Such as "Quick intro: ".
 _LEAD = re.compile(r"^[^:.]{2,30}: (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)")
 POINTING = lexicon.vocabulary("he she it they him her them his its their that those this")
@@ -34,7 +36,7 @@ def is_personal(text: str) -> bool:
 
 def with_verbs(text: str) -> str:
     """With a verb in place of each "'m" or "'re", so that the clause's subject can be found."""
-    return _CONTRACTED.sub(r"\1 is", text)
+    return _IS_AT.sub(" is", _CONTRACTED.sub(r"\1 is", text))
 
 
 def is_asserted(before: str) -> bool:

@@ -276,6 +276,8 @@ def _explained_away(
     for chance, later, near in judged:
         rivals = [(c, n) for c, each, n in judged if each.window == later.window and n.claim.holds]
         best, replaced = max(rivals, key=lambda rival: rival[0], default=(chance, near))
+        if replaced is not near and near.cosine < _LEAST_COSINE and chance < bars.sure:
+            continue
         if best < bars.sure or replaced is near or not near.claim.holds:
             yield chance, later, near
         elif chance >= bars.sure:

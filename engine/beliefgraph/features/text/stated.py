@@ -12,6 +12,7 @@ _BECAUSE = re.compile(
     r"|,? since(?= (?:i|we|my|our|the|it|that|he|she|they)\b)|, as(?= (?:i|we|my|our|the|it|that)\b)"
     r"|(?:[,;]| [-\u2013\u2014]| and) (?:that|which|it|this)(?:'s| is| comes| came| goes)? (?:all |only )?"
     r"(?:through|via|with|from|part of|tied to|based on|bundled with|included (?:in|with)|depends on)"
+    r"|[,;] (?:i|we) (?:get|got|have) (?:it|that|them) (?:through|via|from|with)"
     r"| (?:is|comes|are|come) (?:through|via|tied to|bundled with)| (?:through|via)(?= (?:my|our) )"
     r"| depends on) (?P<reason>.{3,})"
 )
@@ -25,7 +26,8 @@ _RULES = (
         rf"(?i)(?:\w{{1,10}}, )?{_OPENS} (?P<condition>.{{4,}}?)(?:, then|,| then) (?P<result>.{{6,}})"
     ),
     re.compile(
-        rf"(?i){_OPENS} (?P<condition>\S+ .{{3,}}?) (?P<result>(?:i|we|my|our|the)\b[^,]*?(?:'ll| will) .+)"
+        rf"(?i){_OPENS} (?P<condition>\S+ .{{3,}}?) "
+        r"(?P<result>(?:i|we|my|our|the|his|her|their)\b[^,]*?(?:'ll| will) .+)"
     ),
     re.compile(rf"(?i)(?P<result>.{{6,}}?),? {_OPENS} (?P<condition>\S+ .{{3,}})"),
 )
