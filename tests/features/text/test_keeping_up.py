@@ -27,6 +27,7 @@ def page(beliefs, text):
     ("earlier", "later"),
     [
         ("I live in Porto.", "Correction: I live in Oslo."),
+        ("Meine Prüfung ist am Montag.", "Die Prüfung wurde auf Freitag verschoben."),
         ("We use Redis for the queue.", "We replaced Redis with Kafka."),
         ("I like Thai food.", "I don't like Thai food."),
         ("Standup is at 9:30.", "standup got moved to 10:15"),

@@ -122,6 +122,7 @@ class Replacing:
         for chance, (later, near) in zip(
             self._judge.chances(Task.REPLACES, pairs), asked.values(), strict=True
         ):
+            chance = chance if chance >= bars.sure else max(chance, self._by_itself(later, near))
             chance = substance.weighted(chance, self._weight(later, near))
             # A rule that has taken effect was given in order to replace something.
             chance = max(chance, bars.sure) if later.is_result and chance >= bars.likely / 2 else chance
@@ -133,6 +134,17 @@ class Replacing:
             if (author := self._author(later, near, laters))
         )
         return list(_only_the_latest([clash for clash in clashes if clash]))
+
+    def _by_itself(self, later: Later, near: Near) -> float:
+        """A plain announcement counts, though the other sentences of its message distract the judge."""
+        if (
+            later.words == later.window
+            or near.cosine < _LEAST_COSINE_WRITTEN
+            or not self._announces(later.words)
+        ):
+            return 0.0
+        (chance,) = self._judge.chances(Task.REPLACES, [self._pair(near, later, later.words)])
+        return chance if chance >= self._judge.bars(Task.REPLACES).sure else 0.0
 
     def _weight(self, later: Later, near: Near) -> float:
         if self._voice not in _TALKING or later.is_result:
@@ -239,7 +251,7 @@ class Replacing:
         announced = announced or (is_personal and names(near.text, statement.speaker))
         # Words that announce nothing, and are unlike the earlier ones, must leave less doubt.
         is_alike = near.cosine >= _LEAST_COSINE_PAST and self._voice is not Voice.MODEL
-        is_plain = announced or later.is_result or is_alike
+        is_plain = later.is_result or is_alike or (announced and not statement.regarding)
         if chance >= (bars.sure if is_plain else (3 + bars.sure) / 4):
             is_anothers = observation.by_agent and claim.actor != observation.actor
             relation = (

@@ -10,6 +10,7 @@ from beliefgraph.base.english.clauses import clause
 _PLAIN, _EARLIER_CHATTY, _LATER_CHATTY = 1.5, -1.4, -0.6
 _HAS_VALUE, _HAS_NEW_VALUE, _IS_EVENT = 1.7, 1.0, -3.0
 _NOT_CHATTY = 0.003
+_FEW_WORDS = 4
 _WORTH_JUDGING, _BEYOND_DOUBT, _WEIGHT = -1.5, 1.0, 1.3
 
 
@@ -17,6 +18,12 @@ class Sentence(NamedTuple):
     text: str
     # The chance that it is mere small talk.
     chatty: float
+
+    @property
+    def seems_english(self) -> bool:
+        """Of other languages, the judge takes too much for small talk."""
+        words = clause(self.text).words
+        return len(words) < _FEW_WORDS or _FEW_WORDS * sum(not word.is_content for word in words) > len(words)
 
     def values(self, speakers: Collection[str]) -> set[str]:
         """Its names and figures. Whoever is addressed, even by a short form, is no value."""
@@ -35,7 +42,7 @@ def weight(earlier: Sentence, later: Sentence, speakers: Collection[str], *, is_
     old, new = earlier.values(speakers), later.values(speakers)
     odds = _PLAIN + _HAS_VALUE * bool(old) + _HAS_NEW_VALUE * bool(new - old) + _IS_EVENT * is_event
     for factor, sentence in ((_EARLIER_CHATTY, earlier), (_LATER_CHATTY, later)):
-        odds += factor * math.log(max(sentence.chatty / _NOT_CHATTY, 1))
+        odds += factor * math.log(max(sentence.chatty / _NOT_CHATTY, 1)) * sentence.seems_english
     return 0.0 if odds < _WORTH_JUDGING else math.exp(_WEIGHT * min(odds - _BEYOND_DOUBT, 0))
 
 
