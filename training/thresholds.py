@@ -15,8 +15,8 @@ PRECISION = {
     Task.FULFILS: (0.95, 0.9),
     Task.ANNOUNCES: (0.95, 0.9),
 }
-# The quick judge is seldom sure, so it marks more freely.
-QUICK_PRECISION = PRECISION | {Task.REPLACES: (0.95, 0.75)}
+# The quick judge is seldom sure, so it is given more room.
+QUICK_PRECISION = PRECISION | {Task.REPLACES: (0.9, 0.75)}
 # A small sample can be precise by luck, so no threshold goes below these.
 FLOORS = (0.6, 0.25)
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import SETTLING, Edge, Truth
 from beliefgraph.features.text import premises, reasons, stated
+from beliefgraph.features.text.ellipses import is_elliptical, topic
 from beliefgraph.features.text.extraction import ClaimType, Voice
 from beliefgraph.features.text.judges import Remembering
 from beliefgraph.features.text.memory import Memory, Near, drafted, is_about_its_speaker
 from beliefgraph.features.text.merging import sameness
-from beliefgraph.features.text.replacing import Clash, Later, Replacing, is_elliptical, meets, topic
+from beliefgraph.features.text.replacing import Clash, Later, Replacing, meets
 from beliefgraph.features.text.snapshots import is_pack
 from beliefgraph.kernel.reading import Finding, Premises, Relation, Statement
 from beliefgraph.truth.records import Claim, Observation, Warrant

@@ -5,18 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from beliefgraph.base.english import lexicon
 from beliefgraph.base.english.clauses import Clause, clause
 from beliefgraph.base.english.persons import in_third_person, is_first_person, names
-from beliefgraph.base.english.words import Kind, Word
 from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import SETTLING, Truth
 from beliefgraph.features.text import restatements, substance
 from beliefgraph.features.text.days import relative_dates
+from beliefgraph.features.text.ellipses import leans_back, nouns_in
 from beliefgraph.features.text.extraction import ClaimType, Voice
 from beliefgraph.features.text.judges import Bars, Judge
 from beliefgraph.features.text.memory import Near, is_about_its_speaker
-from beliefgraph.features.text.parts import POINTING, with_verbs
 from beliefgraph.features.text.premises import figures_in, specifics
 from beliefgraph.features.text.stated import tells_of_past
 from beliefgraph.features.text.tasks import Task
@@ -70,35 +68,6 @@ def meets(claim: Claim, statement: Statement, observation: Observation) -> bool:
     if claim.speaker in (None, statement.speaker) or not is_about_its_speaker(claim):
         return True
     return Voice.of(observation) in (Voice.TOOL, Voice.MODEL) or names(statement.text, claim.speaker)
-
-
-def leans_back(text: str) -> bool:
-    """Whether it makes sense only after what was just said: "they moved it to Friday", "sorry, 41"."""
-    said = clause(with_verbs(text))
-    lowers = {word.lower for word in said.words}
-    nouns = [word for word in said.words if word.kind is Kind.COMMON and word.lower not in lexicon.ADVERBS]
-    is_fragment = said.verb is None and len(nouns) <= 1
-    return len(nouns) <= 4 and (
-        is_fragment or bool(lowers & POINTING) or "mean" in {word.key for word in nouns}
-    )
-
-
-def topic(text: str) -> str:
-    """What a statement is about, without its value: "My flight is on"."""
-    said = clause(text)
-    words: Sequence[Word] = said.words
-    if said.verb is None:
-        words = [word for word in words if not word.is_specific and word.is_content][:1]
-    elif any(word.is_specific for word in said.subject) and not any(
-        w.kind is Kind.COMMON for w in said.subject
-    ):
-        words = said.predicate
-    else:
-        after = next(
-            (at for at, word in enumerate(said.predicate[1:], 1) if word.is_content), len(said.predicate)
-        )
-        words = (*said.subject, *said.predicate[:after])
-    return " ".join("…" if word.is_specific else word.text for word in words).replace(" 's", "'s")
 
 
 class Replacing:
@@ -175,9 +144,19 @@ class Replacing:
                 n for n in standing if n.cosine >= (_LEAST_COSINE_SAME_TEXT if n.is_drafted else least)
             ][:_JUDGED]
             if is_person:
-                far, nouns = (n for n in standing if n.cosine < least), _nouns(later.words)
+                far, nouns = (n for n in standing if n.cosine < least), nouns_in(later.words)
                 leans = leans_back(later.words)
-                yield from [n for n in far if (n.turns_ago and leans) or nouns & _nouns(n.text)][:_JUDGED]
+                yield from [
+                    n
+                    for n in far
+                    if (n.turns_ago and leans)
+                    or nouns & nouns_in(n.text)
+                    or (
+                        n.turns_ago == 1
+                        and n.claim.speaker == later.statement.speaker
+                        and self._announces(later.words)
+                    )
+                ][:_JUDGED]
         # Otherwise they would come back beside it, should the value that beat them fall.
         past = [n for n in near if n.claim.truth in _BEATEN and n.cosine >= _LEAST_COSINE_PAST]
         yield from sorted(past, key=lambda each: -each.claim.recency)[:_JUDGED_PAST]
@@ -207,7 +186,7 @@ class Replacing:
             else near.turns_ago is None and leans_back(later.window)
         )
         if self._voice is Voice.PERSON and is_adrift and not later.is_result:
-            return bool(_nouns(near.text) & _nouns(later.window))
+            return bool(nouns_in(near.text) & nouns_in(later.window))
         return True
 
     def _pair(self, near: Near, later: Later, words: str) -> tuple[str, str]:
@@ -301,10 +280,6 @@ def _explained_away(
             yield chance, later, near
 
 
-def _nouns(text: str) -> frozenset[str]:
-    return restatements.keys(word for word in clause(text).words if word.kind is not Kind.QUANTITY)
-
-
 def _differ_in_subject(earlier: str, later: str) -> bool:
     """Two bare statements, each about a named thing that the other doesn't mention."""
     old, new = clause(earlier), clause(later)
@@ -324,7 +299,7 @@ def _only_the_latest(clashes: list[Clash]) -> Iterator[Clash]:
     """ "Sorry, I meant Thursday" corrects one turn, however many have a weekday in them."""
     for clash in clashes:
         ago, window = clash.earlier.turns_ago, clash.later.window
-        if ago and leans_back(window) and not _nouns(clash.earlier.text) & _nouns(window):
+        if ago and leans_back(window) and not nouns_in(clash.earlier.text) & nouns_in(window):
             rivals = (
                 c.earlier
                 for c in clashes
@@ -333,8 +308,3 @@ def _only_the_latest(clashes: list[Clash]) -> Iterator[Clash]:
             if any(rival.turns_ago and rival.turns_ago < ago for rival in rivals):
                 continue
         yield clash
-
-
-def is_elliptical(later: str, earlier: str) -> bool:
-    """Whether a reader of the later words alone couldn't tell what they correct."""
-    return leans_back(later) and not _nouns(earlier) & _nouns(later)
