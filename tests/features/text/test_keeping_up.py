@@ -251,3 +251,14 @@ def test_a_span_from_today_means_its_end(beliefs):
     at = datetime(2026, 2, 11, tzinfo=UTC)
     beliefs.heard("My lease ends three weeks from today.", speaker="Ann", at=at)
     assert "(4 Mar 2026)" in beliefs.before("When does my lease end?").prompt
+
+
+def test_long_statements_about_one_system_replace_nothing(beliefs):
+    notes = [
+        "The scheduler keeps a reverse index of dependent jobs, never saved and rebuilt at each start.",
+        "Every change to the job graph updates the scheduler index at once, so cancellations propagate.",
+        "When the queue is full, the scheduler rejects low-priority submissions and logs a warning.",
+    ]
+    for note in notes:
+        tool(beliefs, note, "notes")
+    assert [b.text for b in beliefs.list() if not b.holds or b.outdated or b.disputed] == []

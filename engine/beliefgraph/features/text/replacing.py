@@ -30,6 +30,7 @@ _LEAST_COSINE_PAST = 0.6
 _BEATEN = (Truth.SUPERSEDED, Truth.CONTRADICTED)
 _MY = re.compile(r"\b[Mm]y\b")
 _LONG_MESSAGE = 24
+_MOST_APART, _MOST_APART_SPOKEN = 4, 6
 _TALKING = (Voice.PERSON, Voice.MODEL)
 _STANDING = (Truth.SUPPORTED, Truth.UNVERIFIED, Truth.CONTESTED)
 
@@ -172,6 +173,12 @@ class Replacing:
             self._voice is Voice.MODEL
             and claim.speaker != statement.speaker
             and claim.truth is not Truth.SUPPORTED
+        ):
+            return False
+        # Two sentences that each say much that the other doesn't are not rival values of one thing.
+        old, new = nouns_in(near.text), nouns_in(statement.text)
+        if min(len(old - new), len(new - old)) > (
+            _MOST_APART_SPOKEN if self._voice is Voice.PERSON else _MOST_APART
         ):
             return False
         # "Today" on two days tells of two events.
