@@ -117,8 +117,10 @@ class Replacing:
         return chance if chance >= self._judge.bars(Task.REPLACES).sure else 0.0
 
     def _weight(self, later: Later, near: Near) -> float:
-        if self._voice not in _TALKING or later.is_result:
+        if later.is_result:
             return 1.0
+        if self._voice not in _TALKING:
+            return substance.written_weight(nouns_in(near.text), nouns_in(later.words))
         claim, speaker = near.claim, later.statement.speaker
         old, new = self._judge.chances(Task.ACT, [near.text, later.words])
         is_talk = claim.by_person or claim.truth is not Truth.SUPPORTED

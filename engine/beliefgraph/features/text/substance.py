@@ -11,6 +11,7 @@ _PLAIN, _EARLIER_CHATTY, _LATER_CHATTY = 1.5, -1.4, -0.6
 _HAS_VALUE, _HAS_NEW_VALUE, _IS_EVENT = 1.7, 1.0, -3.0
 _NOT_CHATTY = 0.003
 _FEW_WORDS = 4
+_MOST_UNSHARED, _WORDY = 7, 0.03
 _WORTH_JUDGING, _BEYOND_DOUBT, _WEIGHT = -1.5, 1.0, 1.3
 
 
@@ -44,6 +45,11 @@ def weight(earlier: Sentence, later: Sentence, speakers: Collection[str], *, is_
     for factor, sentence in ((_EARLIER_CHATTY, earlier), (_LATER_CHATTY, later)):
         odds += factor * math.log(max(sentence.chatty / _NOT_CHATTY, 1)) * sentence.seems_english
     return 0.0 if odds < _WORTH_JUDGING else math.exp(_WEIGHT * min(odds - _BEYOND_DOUBT, 0))
+
+
+def written_weight(earlier: frozenset[str], later: frozenset[str]) -> float:
+    """The same for a tool's or a page's words, by their keys. A rewritten value leaves most of them."""
+    return _WORDY if max(len(earlier - later), len(later - earlier)) > _MOST_UNSHARED else 1.0
 
 
 def weighted(chance: float, weight: float) -> float:
