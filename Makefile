@@ -27,7 +27,7 @@ test: $(DEV) $(SEMANTIC) ## Run the tests, on a real Neo4j, real models and a re
 test-all: ## Run those, and the slow tests of size, crashes, leaks and limits
 	$(MAKE) test ARGS='-m "" $(ARGS)'
 
-serve: $(SEMANTIC) ## Run the server, with search by meaning
+serve: $(SEMANTIC) ## Run the server, with the careful judge
 	$(BIN)/beliefgraph serve $(ARGS)
 
 lint: $(DEV) $(SEMANTIC) ## Check style, format and types

@@ -193,12 +193,15 @@ def _models() -> str:
     models = Models.from_environment()
     if models.off:
         return "They are switched off, so searches go by words alone."
-    if problem := missing_extra():
+    problem = missing_extra()
+    if problem and models.embedder.needs_torch:
         raise _Caution(f"Searches go by words alone. {problem}")
-    for model in (models.embedder, models.judge):
+    for model in [models.embedder] if problem else [models.embedder, models.judge]:
         if not model.is_on_disk():
             raise _Caution(
                 f"{model.name} isn't on this machine, and is fetched at first use. "
                 f"Without a network, set {model.setting} to a folder that holds a model."
             )
+    if problem:
+        raise _Caution(f"Searches go by meaning, but more updates are only marked. {problem}")
     return f"{models.embedder.name} and {models.judge.name} are on disk."
