@@ -196,7 +196,7 @@ def _models() -> str:
     problem = missing_extra()
     if problem and models.embedder.needs_torch:
         raise _Caution(f"Searches go by words alone. {problem}")
-    for model in [models.embedder] if problem else [models.embedder, models.judge]:
+    for model in (models.embedder,) if problem else (models.embedder, models.judge):
         if not model.is_on_disk():
             raise _Caution(
                 f"{model.name} isn't on this machine, and is fetched at first use. "
