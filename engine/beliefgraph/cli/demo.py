@@ -28,7 +28,7 @@ def demo(
 ) -> None:
     """Watch conclusions fall with their premises, a page get recalled, and a dispute hold an action.
 
-    Each run writes to a new namespace of its own, which stays for you to explore. It uses the server that is
+    Each run writes to new namespaces of its own, which stay for you to explore. It uses the server that is
     running, or else starts the local one and stops it at the end.
     """
     from beliefgraph.base.transport import Transport
@@ -41,7 +41,9 @@ def demo(
         namespace = f"demo-{os.urandom(3).hex()}"
         with (
             Transport(endpoint.url, endpoint.key) as server,
-            Beliefs(namespace, agent="planner", user="nora", url=endpoint.url, key=endpoint.key) as beliefs,
+            Beliefs(
+                f"{namespace}-trip", agent="planner", user="nora", url=endpoint.url, key=endpoint.key
+            ) as beliefs,
         ):
             tour = Tour(server, options.scope(namespace))
             for scene in tour.scenes(beliefs):
