@@ -34,9 +34,8 @@ def known(reader: Reader, ids: Collection[str]) -> dict[str, Source]:
 def copies_of(reader: Reader, source_id: str) -> list[Source]:
     sources, sightings = lineage(reader.snapshot, source_id)
     ids = {*sources, *(piece.source_id for piece in reader.shown(sightings))} - {source_id}
-    # The reply to a write shows the sources that it made, which a list doesn't have yet.
-    made = [r for r in reader.snapshot.commit.created if isinstance(r, Source) and r.id in ids]
-    return [*known(reader, ids).values(), *made]
+    # Not one that this very write made: its absence would tell a key that hidden records come from it.
+    return list(known(reader, ids).values())
 
 
 def groups(reader: Reader, evidence: Collection[Evidence]) -> dict[str, str]:

@@ -87,6 +87,9 @@ class World:
         self.space.claim(fact("shared", "The bridge is open", subject="bridge", predicate="is", value="open"))
         for name in ("agent", "user", "thread"):
             self.space.within(**{name: "aside"}).claim(fact(f"{name}-aside"))
+        guess = fact("guess", quality="MODEL_INFERENCE")
+        self.space.within(agent="aside").as_role("AGENT", agent="aside").claim(guess)
+        self.space.call("declareCopy", "seq", source="mirror", of="wire")
         ids = write_records(self.owner, "open")
         self.embed()
         self.probes = list(self._arguments(["shared", *ids]).probes())
@@ -106,6 +109,8 @@ class World:
             "DecisionInput.options": [["Wait"]],
             "eraseThread.thread": ["aside", WORD],
             "eraseAgent.agent": ["aside", *names],
+            "recallAgent.agent": ["aside", *names],
+            "withdrawCopy.source": ["mirror", WORD],
             "eraseUser.user": ["aside", *names],
             "eraseLayer.recursive": [True],
             "revisions.asOf": [{"seq": 2}],
