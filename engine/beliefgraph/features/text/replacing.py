@@ -11,7 +11,7 @@ from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import SETTLING, Truth
 from beliefgraph.features.text import restatements, substance
 from beliefgraph.features.text.days import relative_dates
-from beliefgraph.features.text.ellipses import leans_back, nouns_in
+from beliefgraph.features.text.ellipses import is_elliptical, leans_back, nouns_in
 from beliefgraph.features.text.extraction import ClaimType, Voice
 from beliefgraph.features.text.judges import Bars, Judge
 from beliefgraph.features.text.memory import Near, is_about_its_speaker
@@ -188,15 +188,15 @@ class Replacing:
             relative_dates(statement.text)
         ):
             return False
+        if self._voice is not Voice.PERSON or later.is_result:
+            return True
         # A short answer is about its question, and not about the turns before that.
         is_adrift = (
             leans_back(later.words)
             if statement.regarding
             else near.turns_ago is None and leans_back(later.window)
         )
-        if self._voice is Voice.PERSON and is_adrift and not later.is_result:
-            return bool(nouns_in(near.text) & nouns_in(later.window))
-        return True
+        return not is_adrift or bool(old & nouns_in(later.window))
 
     def _pair(self, near: Near, later: Later, words: str) -> tuple[str, str]:
         claim, statement = near.claim, later.statement
@@ -308,7 +308,7 @@ def _only_the_latest(clashes: list[Clash]) -> Iterator[Clash]:
     """ "Sorry, I meant Thursday" corrects one turn, however many have a weekday in them."""
     for clash in clashes:
         ago, window = clash.earlier.turns_ago, clash.later.window
-        if ago and leans_back(window) and not nouns_in(clash.earlier.text) & nouns_in(window):
+        if ago and is_elliptical(window, clash.earlier.text):
             rivals = (
                 c.earlier
                 for c in clashes
