@@ -14,8 +14,10 @@ CALL () {
 CALL () {
   // A restored file can give a receipt any request.
   UNWIND $requests AS request MATCH (receipt:Receipt {request: request}) WHERE receipt.namespace = $namespace
-  RETURN collect(receipt {.seq, .input, .beliefs, .record, .echoes, .actions, changed: receipt:Commit}) AS receipts
+  RETURN collect(receipt {.request, .seq, .input, .beliefs, .record, .echoes, .actions, changed: receipt:Commit})
+    AS receipts
 }
 OPTIONAL MATCH (format:Format {product: 'beliefgraph'})
-RETURN {{record namespace}} AS head, {{key_valid}} AS valid, named + same + {{crossings_live}} AS records,
-  receipts, format.version AS format
+RETURN {{record namespace}} AS head, named + same + {{crossings_live}} AS records, receipts,
+  format.version AS format,
+  [id IN $keys WHERE NOT EXISTS { (key:Key {id: id}) WHERE key.revokedAt IS NULL }] AS revoked

@@ -19,7 +19,7 @@ from beliefgraph.base.vocabulary import HOLDING, Truth
 from beliefgraph.kernel import previews
 from beliefgraph.kernel.authority import Sight
 from beliefgraph.store.locked import UNLIMITED
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 from beliefgraph.truth import records
 from beliefgraph.views.copies import copies_of
 from beliefgraph.views.reader import Reader

@@ -27,7 +27,7 @@ from beliefgraph.base.vocabulary import (
 from beliefgraph.engine import LayerChoice
 from beliefgraph.kernel import supposing as kernel
 from beliefgraph.kernel.commands.base import Command
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.suppositions import supposing
 

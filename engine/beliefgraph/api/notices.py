@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from beliefgraph.base.masking import MASK
 from beliefgraph.base.vocabulary import Truth
 from beliefgraph.kernel.chain import content_of
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 from beliefgraph.truth.records import Claim, Record, Revision
 from beliefgraph.views.reader import Reader
 

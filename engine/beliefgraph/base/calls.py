@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
 
 from beliefgraph.base.errors import Unavailable
 
@@ -84,10 +86,19 @@ def wait_for(event: threading.Event) -> None:
         current().check()
 
 
+class Ticket(threading.Event):
+    """A place in a line. It is set when its turn has come or, if it was taken, when its errand is done."""
+
+    def __init__(self, errand: Any) -> None:
+        super().__init__()
+        self.errand = errand
+        self.taken = False
+
+
 @dataclass
 class _Line:
     inside: int = 0
-    waiting: deque[threading.Event] = field(default_factory=deque)
+    waiting: deque[Ticket] = field(default_factory=deque)
     moved_at: float = field(default_factory=time.monotonic)
 
 
@@ -101,23 +112,26 @@ class Lines:
         self._lines: dict[Hashable, _Line] = {}
 
     @contextmanager
-    def turn(self, name: Hashable = None) -> Iterator[None]:
+    def turn(self, name: Hashable = None, errand: Any = None) -> Iterator[bool]:
+        """Yields False, and gives no place, if a caller ahead took the `errand` and has done it."""
         with self._lock:
             line = self._lines.setdefault(name, _Line())
             if line.inside < self._places:
                 line.inside += 1
                 line.moved_at, ticket = time.monotonic(), None
             else:
-                line.waiting.append(ticket := threading.Event())
+                line.waiting.append(ticket := Ticket(errand))
         try:
             while ticket and not ticket.wait(_LOOK_SECONDS):
                 current().check()
                 if current().crowded():
                     self._require_room(line, ticket)
-            yield
+            yield not (ticket and ticket.taken)
         finally:
             with self._lock:
-                if ticket and not ticket.is_set():
+                if ticket and ticket.taken:
+                    pass
+                elif ticket and not ticket.is_set():
                     line.waiting.remove(ticket)
                 elif line.waiting:
                     line.moved_at = time.monotonic()
@@ -127,8 +141,25 @@ class Lines:
                     if not line.inside:
                         del self._lines[name]
 
-    def _require_room(self, line: _Line, ticket: threading.Event) -> None:
+    def waiting(self, name: Hashable, most: int) -> list[Ticket]:
+        """For a caller whose turn it is, those who come next."""
+        with self._lock:
+            return list(islice(self._lines[name].waiting, most))
+
+    def take(self, name: Hashable, ticket: Ticket) -> bool:
+        """Takes a ticket out of the line, unless it has left. Whoever takes one must set it."""
+        with self._lock:
+            line = self._lines[name]
+            if ticket in line.waiting:
+                line.waiting.remove(ticket)
+                ticket.taken = True
+            return ticket.taken
+
+    def _require_room(self, line: _Line, ticket: Ticket) -> None:
         with self._lock:
             is_still = time.monotonic() - line.moved_at > STILL_SECONDS
-            if is_still and not ticket.is_set() and line.waiting.index(ticket) >= KEPT_WAITING:
+            if is_still and ticket in line.waiting and line.waiting.index(ticket) >= KEPT_WAITING:
+                # At once, or it might be taken after it has been turned away.
+                line.waiting.remove(ticket)
+                ticket.taken = True
                 raise Unavailable(f"{self._stuck}, and many requests are already waiting. Try again soon.")

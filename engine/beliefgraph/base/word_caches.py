@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -16,6 +16,13 @@ def word_cache(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
         return cast("Callable[P, T]", cached)
 
     return decorate
+
+
+def word_table() -> dict[str, Any]:
+    """For what is computed in batches. Whoever fills it keeps it small."""
+    table: dict[str, Any] = {}
+    _CLEARERS.append(table.clear)
+    return table
 
 
 def forget_words() -> None:

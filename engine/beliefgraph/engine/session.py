@@ -17,7 +17,7 @@ from beliefgraph.store.assumed import Assumed, Overtaken
 from beliefgraph.store.cluster import has_commit
 from beliefgraph.store.keys import stored_id
 from beliefgraph.store.snapshot import Snapshot, list_namespaces, read_head, seq_at
-from beliefgraph.store.writer import Check, Receipt
+from beliefgraph.store.writes import Check, Receipt
 from beliefgraph.views.moments import ValidAt
 from beliefgraph.views.reader import Reader
 from beliefgraph.views.slice import SliceRequest, cut

@@ -84,3 +84,5 @@ class Reading:
     # Claims that the speaker asked to have forgotten, and those that a page no longer makes.
     forgotten: tuple[str, ...] = ()
     unsaid: tuple[str, ...] = ()
+    # The artifact's source, so that it can be read along with the lock.
+    source_id: str | None = None

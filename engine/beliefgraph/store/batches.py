@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -14,11 +14,12 @@ from beliefgraph.base.vocabulary import COUNTED_TIERS, Edge, Sensitivity, Tier
 from beliefgraph.kernel.commit import Commit
 from beliefgraph.store import codec
 from beliefgraph.store.codec import Properties
-from beliefgraph.store.locked import Locked
+from beliefgraph.store.database import Rows
 from beliefgraph.store.statements import statement
 
 # With the default heap, a transaction fails at about seven times this many nodes, edges and updates.
 BATCH_ROWS = 30_000
+_APPLIED = ("seq", "existing", "nodes", "shared", "revisions", "updates", "closed", "edges", "layers")
 
 
 def census_place(tier: Tier, sensitivity: Sensitivity) -> int:
@@ -45,17 +46,6 @@ class Batch:
     erased: list[str] = field(default_factory=list)
     find_next_due: bool = False
 
-    def apply(self, locked: Locked) -> None:
-        rows = {name: value for name, value in vars(self).items() if name not in ("unlinked", "erased")}
-        if locked.run(statement("write/apply"), **rows)[0]["found"] != len(self.existing):
-            raise Unavailable("A record that the write needs is missing from Neo4j. Run `beliefgraph audit`.")
-        for edge, pairs in self.unlinked.items():
-            locked.run(statement("write/unlink", edges=Edge(edge)), edges=pairs)
-        if self.erased:
-            locked.run(statement("write/scrub"), values=self.erased)
-        if self.find_next_due:
-            locked.run(statement("write/next_due"))
-
     def packed(self) -> bytes:
         text = json.dumps(vars(self), separators=(",", ":"), default=lambda time: {"$time": time.isoformat()})
         return zlib.compress(text.encode(), level=1)
@@ -66,6 +56,24 @@ class Batch:
             return datetime.fromisoformat(value["$time"]) if "$time" in value else value
 
         return cls(**json.loads(zlib.decompress(data), object_hook=revive))
+
+
+def apply(batches: Sequence[Batch], run: Callable[..., Rows]) -> None:
+    """Stores the batches in order. Only the last may have anything for the rarer statements."""
+    rows = [
+        {name: getattr(batch, name) for name in _APPLIED} | {"now": batch.now.isoformat()} for batch in batches
+    ]
+    head = {name: value for batch in batches for name, value in batch.head.items()}
+    (row,) = run(statement("write/apply"), batches=rows, head=head)
+    if row["found"] != sum(len(batch.existing) for batch in batches):
+        raise Unavailable("A record that the write needs is missing from Neo4j. Run `beliefgraph audit`.")
+    last = batches[-1]
+    for edge, pairs in last.unlinked.items():
+        run(statement("write/unlink", edges=Edge(edge)), edges=pairs)
+    if last.erased:
+        run(statement("write/scrub"), values=last.erased)
+    if last.find_next_due:
+        run(statement("write/next_due"))
 
 
 class _Filler:

@@ -31,6 +31,7 @@ _CONNECTIONS = 200
 # One has the lock and one is ready for it. The rest wait here, where they take no connection and can leave.
 _WRITES_A_NAMESPACE = 2
 _WRITES = 96
+LONG_WRITE = "A long write has the namespace's lock"
 # Only a routing driver raises these. Once no member answers, it raises ServiceUnavailable instead.
 _NO_LEADER = (exceptions.SessionExpired, exceptions.NotALeader, exceptions.ForbiddenOnReadOnlyDatabase)
 _PASSING = (*_NO_LEADER, exceptions.ServiceUnavailable, exceptions.TransientError)
@@ -81,7 +82,7 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self.heads = Heads()
         self._holders = Holders(connection)
-        self._namespaces = calls.Lines(_WRITES_A_NAMESPACE, "A long write has the namespace's lock")
+        self._namespaces = calls.Lines(_WRITES_A_NAMESPACE, LONG_WRITE)
         self._writes = calls.Lines(_WRITES, "Neo4j is finishing no writes")
 
     def close(self) -> None:

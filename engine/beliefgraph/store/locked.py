@@ -1,6 +1,7 @@
 """A namespace under its write lock: what a draft reads through."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -8,11 +9,12 @@ from pydantic.alias_generators import to_camel
 
 from beliefgraph.base.errors import LimitExceeded
 from beliefgraph.base.scope import Layer
-from beliefgraph.base.vocabulary import Edge
+from beliefgraph.base.vocabulary import Edge, Tier
 from beliefgraph.kernel.commands.base import Wanted
-from beliefgraph.store import codec
+from beliefgraph.kernel.commit import Commit
+from beliefgraph.kernel.draft import Head
+from beliefgraph.store import batches, codec
 from beliefgraph.store.database import Rows, Transaction
-from beliefgraph.store.keys import require_valid
 from beliefgraph.store.migrations import require_known
 from beliefgraph.store.statements import statement
 from beliefgraph.truth.records import Action, Claim, Conflict, Observation, Predicate, R, Record, Revision
@@ -23,31 +25,84 @@ _SEEDS_AT_ONCE = 10_000
 
 
 class Locked:
+    """Commits that are stored here wait in memory until something is read, so that many take one statement."""
+
     def __init__(
         self,
         transaction: Transaction,
         namespace: str,
-        key_id: str | None = None,
-        wanted: Wanted | None = None,
-        request: str | None = None,
+        key_ids: Collection[str] = (),
+        wanted: Sequence[Wanted] = (),
+        requests: Collection[str] = (),
     ) -> None:
-        """With `request`, it also looks for the receipt of an earlier run of it."""
+        """In one round trip it checks the keys, reads what is wanted, and finds the requests' receipts."""
         self.transaction = transaction
         self.namespace = namespace
-        ids, identities, layers = wanted or Wanted()
+        self.has_stored = self.has_erased = False
+        # A statement has failed, or a commit is half stored, so the transaction must not be committed.
+        self.is_torn = False
+        self._unsent: list[batches.Batch] = []
+        # The ids, identities and layers whose reading those commits have outdated.
+        self._outdated: set[object] = set()
+        ids, identities, layers = ({each for one in wanted for each in one[part]} for part in range(3))
         wishes = {"ids": list(ids), "identities": list(identities), "crossed": self._keys(layers)}
-        (row,) = self.run(
-            statement("write/lock"), key=key_id, requests=[request] if request else [], **wishes
-        )
+        (row,) = self.run(statement("write/lock"), keys=list(key_ids), requests=list(requests), **wishes)
         # A newer release may have migrated the database since this server started.
         require_known(row["format"] or 0)
-        require_valid(row["valid"])
+        self.revoked: list[str] = row["revoked"]
         self.head = codec.decode_head(namespace, row["head"])
-        self.receipts: list[dict[str, Any]] = row["receipts"]
-        self.prefetched = [codec.decode(properties) for properties in row["records"]]
+        self.receipts: dict[str, dict[str, Any]] = {found["request"]: found for found in row["receipts"]}
+        self._read: list[dict[str, Any]] = row["records"]
+
+    def prefetched(self, wanted: Wanted) -> tuple[list[Record], Wanted]:
+        """Those of the wishes whose reading still stands, and fresh copies of their records."""
+        ids, identities, layers = ({*part} - self._outdated for part in wanted)
+        keys = self._keys(layers)
+        records = [
+            codec.decode(found)
+            for found in self._read
+            if found["id"] in ids
+            or found.get("identity") in identities
+            or (found.get("tier") == Tier.CROSSING and found["layer"] in keys)
+            if found["id"] not in self._outdated
+        ]
+        return records, Wanted(ids, identities, layers)
+
+    def store(self, batch: batches.Batch) -> None:
+        self.is_torn = True
+        self._unsent.append(batch)
+        if batch.unlinked or batch.erased or batch.find_next_due:
+            self.flush()
+
+    def note(self, commit: Commit, head: Head) -> None:
+        """All of the commit has been stored."""
+        self.has_stored, self.has_erased = True, bool(commit.erased)
+        self.head, self.is_torn = head, False
+        for record in (*commit.records, *(before for before, _ in commit.updated)):
+            self._outdated.add(record.id)
+            if isinstance(record, Claim):
+                self._outdated.add(record.identity)
+            elif isinstance(record, Conflict):
+                self._outdated.add(record.layer)
+
+    def flush(self) -> None:
+        if unsent := self._unsent:
+            self._unsent = []
+            with self._risking():
+                batches.apply(unsent, self.run)
 
     def run(self, cypher: str, /, **parameters: Any) -> Rows:
-        return self.transaction.run(cypher, namespace=self.namespace, **parameters)
+        self.flush()
+        with self._risking():
+            return self.transaction.run(cypher, namespace=self.namespace, **parameters)
+
+    @contextmanager
+    def _risking(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.is_torn = True
+            raise
 
     def _records(self, cypher: str, /, **parameters: Any) -> list[Any]:
         records = (codec.decode(row[0]) for row in self.run(cypher, **parameters))
@@ -147,7 +202,9 @@ class Locked:
             ids = [id for id in seeds[at : at + _SEEDS_AT_ONCE] if id not in reached]
             if len(ids) > _FEW_SEEDS:
                 start = self.run(statement("write/gather_seeds"), values=ids)[0]["start"]
-                yield from self.run(statement("write/cone_of_seeds"), start=start, limit=limit)
+                rows = self.run(statement("write/cone_of_seeds"), start=start, limit=limit)
+                # First, since the caller may refuse its write, and the transaction still be committed.
                 self.run(statement("write/drop_seeds"), start=start)
+                yield from rows
             elif ids:
                 yield from self.run(statement("write/cone"), ids=ids, limit=limit)

@@ -21,6 +21,7 @@ def _next_stage(database: Database, namespace: str) -> bool:
         locked = Locked(transaction, namespace)
         stages = locked.run(statement("write/take_stage"))
         for stage in stages:
-            Batch.unpacked(stage["batch"]).apply(locked)
+            locked.store(Batch.unpacked(stage["batch"]))
+            locked.flush()
             transaction.commit()
         return bool(stages)

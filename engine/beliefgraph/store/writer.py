@@ -1,49 +1,46 @@
-"""The one write path: lock the namespace, run the command, cascade, seal, store."""
+"""The one write path. A namespace's writes queue here, and the first takes others into its transaction."""
 
-import secrets
+import time
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from enum import Enum, auto
+from functools import partial
 
-from beliefgraph.base import calls, limits
-from beliefgraph.base.errors import Conflict
-from beliefgraph.base.identity import fingerprint
+from beliefgraph.base import calls
 from beliefgraph.base.inputs import Scope, WriteOptions
 from beliefgraph.base.word_caches import forget_words
-from beliefgraph.kernel import chain, previews
 from beliefgraph.kernel.authority import CLOCK, Key
-from beliefgraph.kernel.authors import wanted_with
-from beliefgraph.kernel.cascade import cascade
-from beliefgraph.kernel.commands.base import Command, Result
+from beliefgraph.kernel.commands.base import Command
 from beliefgraph.kernel.commands.clock import Clock
-from beliefgraph.kernel.commit import Commit, seal
-from beliefgraph.kernel.draft import Draft, Erasing, Head
-from beliefgraph.store import codec
-from beliefgraph.store.batches import Batch, fill_batches
-from beliefgraph.store.database import Database
-from beliefgraph.store.keys import stored_id
+from beliefgraph.kernel.draft import Erasing, Head
+from beliefgraph.store.database import LONG_WRITE, Database
 from beliefgraph.store.locked import Locked
-from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.stages import finish_staged
-from beliefgraph.store.statements import statement
+from beliefgraph.store.writes import Check, NeedsRoom, Receipt, Setting, Write
 from beliefgraph.truth.records import Record
 
 _TICK = timedelta(microseconds=1)
-# Runs under the lock, just before the command, and may refuse it by raising.
-Check = Callable[[Locked], None]
+_MOST_TOGETHER = 32
+# After this long a transaction takes no further write, since those in it are waiting for their replies.
+GROUP_SECONDS = 0.05
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """What a write did or would do. The snapshot shows the namespace after it."""
+class _First(Enum):
+    """What has to happen before a write can be made."""
 
-    seq: int
-    changed: bool
-    result: Result
-    snapshot: Snapshot
-    # Of a dry run or a confirmation: see `previews`.
-    preview: str | None = None
+    STAGES = auto()
+    CLOCK = auto()
+    OWN_TRANSACTION = auto()
+
+
+@dataclass
+class _Attempt:
+    write: Write
+    call: calls.Call
+    # It is set only once the transaction has ended, so nothing is acknowledged before it is durable.
+    outcome: Receipt | Exception | _First = _First.OWN_TRANSACTION
+    staged: bool = False
 
 
 class Writer:
@@ -54,169 +51,122 @@ class Writer:
         kinds: Set[type[Record]],
         erasing: Sequence[Erasing],
     ) -> None:
-        self.kinds = kinds
-        self.erasing = erasing
         self.database = database
         self.clock = clock
+        self._setting = Setting(database, kinds, erasing)
+        self._lines = calls.Lines(1, LONG_WRITE)
 
     def write(
         self, key: Key, scope: Scope, command: Command, options: WriteOptions, check: Check | None = None
     ) -> Receipt:
         key.require_write(scope.namespace, scope.layer)
         command.authorise(key)
-        return self.database.retrying(_Write(self, key, scope, command, options, check).run)
+        write = Write(self._setting, key, scope, command, options, check)
+        return self.database.retrying(partial(self._make, write))
 
     def advance_clock(self, namespace: str) -> None:
         self.write(CLOCK, Scope(namespace=namespace), Clock(), WriteOptions())
 
-
-class _Write:
-    """One request, over however many attempts it takes."""
-
-    def __init__(
-        self,
-        writer: Writer,
-        key: Key,
-        scope: Scope,
-        command: Command,
-        options: WriteOptions,
-        check: Check | None,
-    ) -> None:
-        self._check = check
-        self._writer = writer
-        self._key = key
-        self._namespace = scope.namespace
-        self._layer = scope.layer
-        self._command = command
-        self._options = options
-        # Every commit has a request key, so one whose acknowledgement was lost is found and not made twice.
-        # A key's own, so that nobody can use up another's.
-        token = options.idempotency_key or secrets.token_hex(16)
-        self._request = fingerprint(scope.namespace, key.id, token)
-        self._may_be_done = options.idempotency_key is not None
-        # Salted with the caller's key, which is stored only as a hash, so it gives no content away.
-        self._input = (
-            chain.digest(token, (scope.layer.hashed, command.operation, command.request()))
-            if self._may_be_done
-            else None
-        )
-
-    def run(self) -> Receipt:
-        writer, wanted = self._writer, self._command.wanted(self._layer)
-        wanted = wanted._replace(ids={*wanted.ids, *wanted_with(wanted.ids, self._key, self._layer)})
-        wanted = wanted._replace(layers=self._layer.with_wider()[1:])
-        clock_is_current = isinstance(self._command, Clock)
+    def _make(self, write: Write) -> Receipt:
         while True:
-            with writer.database.transaction(self._namespace) as transaction:
-                request = self._request if self._may_be_done else None
-                locked = Locked(transaction, self._namespace, stored_id(self._key), wanted, request)
-                head, now = locked.head, writer.clock()
-                if head.recorded_at is not None:
-                    now = max(now, head.recorded_at + _TICK)
-                overdue = not clock_is_current and head.is_due(now)
-                if not head.staging:
-                    if receipt := self._earlier(locked):
-                        return receipt
-                    if not overdue:
-                        draft = Draft(locked, head, self._key, self._layer, now, writer.erasing)
-                        draft.prefetched(locked.prefetched, *wanted)
-                        receipt, staged = self._commit(locked, draft)
-                        break
-            if head.staging:
-                finish_staged(writer.database, self._namespace)
-            else:
-                writer.advance_clock(self._namespace)
-                # Once is enough: with a stream of expiries, the write would never get its turn.
-                clock_is_current = True
-        if staged:
-            with calls.unhurried():
-                finish_staged(writer.database, self._namespace)
-        return receipt
+            attempt = _Attempt(write, calls.current())
+            self._queue(attempt)
+            match attempt.outcome:
+                case Receipt() as receipt:
+                    if attempt.staged:
+                        with calls.unhurried():
+                            finish_staged(self.database, write.namespace)
+                    return receipt
+                case Exception() as error:
+                    raise error
+                case _First.STAGES:
+                    finish_staged(self.database, write.namespace)
+                case _First.CLOCK:
+                    self.advance_clock(write.namespace)
+                    # Once is enough: with a stream of expiries, the write would never get its turn.
+                    write.clock_is_current = True
+                case _First.OWN_TRANSACTION:
+                    write.alone = True
+            attempt.call.check()
 
-    def _earlier(self, locked: Locked) -> Receipt | None:
-        for stored in locked.receipts:
-            if stored["input"] != self._input:
-                raise Conflict(
-                    "This idempotencyKey was used with other input. Use a new key for a new request."
-                )
-            beliefs, echoes, actions = (
-                tuple(stored[part] or ()) for part in ("beliefs", "echoes", "actions")
+    def _queue(self, attempt: _Attempt) -> None:
+        taken: list[calls.Ticket] = []
+        with calls.aside():
+            try:
+                with self._lines.turn(attempt.write.namespace, attempt) as is_first:
+                    if is_first:
+                        self._lead(attempt, taken)
+            except Exception:
+                # Nobody knows whose fault it was, so each finds out in a transaction of its own.
+                if not taken:
+                    raise
+            finally:
+                for ticket in taken:
+                    ticket.set()
+
+    def _lead(self, first: _Attempt, taken: list[calls.Ticket]) -> None:
+        namespace = first.write.namespace
+        with self.database.transaction(namespace) as transaction:
+            tickets = self._company(first.write)
+            writes = [first.write, *(ticket.errand.write for ticket in tickets)]
+            locked = Locked(
+                transaction,
+                namespace,
+                {write.key_id for write in writes if write.key_id},
+                [write.wanted for write in writes],
+                [write.request for write in writes if write.may_be_done],
             )
-            result = Result(beliefs, stored["record"], echoes, actions)
-            snapshot = Snapshot(self._writer.database, self._namespace, stored["seq"])
-            return Receipt(stored["seq"], stored["changed"], result, snapshot)
-        return None
-
-    def _commit(self, locked: Locked, draft: Draft) -> tuple[Receipt, bool]:
-        head, command, options = draft.head, self._command, self._options
-        if options.expected_seq is not None and not head.written_seq <= options.expected_seq <= head.seq:
-            raise Conflict(
-                f"The namespace is at commit {head.seq}, not {options.expected_seq}. "
-                "Read it again, then retry with the new number."
-            )
-        if self._check:
-            self._check(locked)
-        result = command.apply(draft)
-        for kind in set(map(type, draft.created.values())) - self._writer.kinds:
-            raise TypeError(f"No feature registers the kind {kind.__name__}.")
-        cascade(draft, None if command.ANY_SIZE else limits.CASCADE)
-        result = previews.with_actions(draft, result)
-        preview = previews.digest(draft, result) if options.dry_run or options.expected_preview else None
-        previews.require_same(options.expected_preview, preview)
-        commit = seal(draft, command.operation, lambda: secrets.token_hex(12))
-
-        seq = draft.seq if commit.header else head.seq
-        snapshot = Snapshot(self._writer.database, self._namespace, head.seq, time=draft.now)
-        snapshot.overlay(draft.records, commit)
-        receipt = Receipt(seq, commit.header is not None, result, snapshot, preview)
-        is_clock = isinstance(command, Clock)
-        if options.dry_run or not (commit.records or commit.erased or is_clock or options.idempotency_key):
-            return receipt, False
-
-        self._may_be_done = True
-        stages: list[bytes] = []
-
-        def take(batch: Batch) -> None:
-            if commit.header:
-                stages.append(batch.packed())
-            else:
-                batch.apply(locked)
-
-        last = fill_batches(self._namespace, commit, seq, draft.now, take)
-        after = self._new_head(head, commit, is_clock)
-        last.head = codec.encode_head(after, is_new=commit.header is not None)
-        last.find_next_due = is_clock
-        last.nodes += self._receipt_node(commit, receipt)
-        if staged := bool(stages):
-            locked.run(statement("write/stage"), seq=seq, batches=[*stages, last.packed()])
-        else:
-            last.apply(locked)
-        locked.transaction.commit()
-        if not staged:
-            self._writer.database.heads.note(self._namespace, after)
-        if commit.erased:
+            if locked.head.staging:
+                first.outcome = _First.STAGES
+                return
+            deadline = time.monotonic() + GROUP_SECONDS
+            outcomes = [self._outcome(first.write, locked)]
+            for ticket in tickets:
+                head = locked.head
+                is_full = locked.has_erased or head.staging or time.monotonic() > deadline
+                if is_full or head.is_due(self._now(head)):
+                    break
+                if not ticket.errand.call.over and self._lines.take(namespace, ticket):
+                    taken.append(ticket)
+                    outcomes.append(self._outcome(ticket.errand.write, locked))
+            if locked.has_stored:
+                locked.flush()
+                transaction.commit()
+                if not locked.head.staging:
+                    self.database.heads.note(namespace, locked.head)
+        if locked.has_erased:
             forget_words()
-        return receipt, staged
+        for attempt, outcome in zip((first, *(ticket.errand for ticket in taken)), outcomes, strict=True):
+            attempt.outcome = outcome
+            attempt.staged = locked.head.staging
 
-    @staticmethod
-    def _new_head(head: Head, commit: Commit, is_clock: bool) -> Head:
-        # An early due time only costs a look; the clock's commit finds the true one.
-        due_at = min(filter(None, (head.due_at, commit.due_at)), default=None)
-        head = replace(head, due_at=due_at, unjudged=False)
-        if (header := commit.header) is None:
-            return head
-        written = head.written_seq if is_clock else header.seq
-        return replace(
-            head, seq=header.seq, hash=commit.hash, recorded_at=header.recorded_at, written_seq=written
-        )
+    def _company(self, first: Write) -> list[calls.Ticket]:
+        """The writes next in line that may share a transaction. A repeat must find its first run's receipt."""
+        tickets: list[calls.Ticket] = []
+        requests = {first.request}
+        for ticket in [] if first.alone else self._lines.waiting(first.namespace, _MOST_TOGETHER - 1):
+            write: Write = ticket.errand.write
+            if write.alone or write.request in requests:
+                break
+            requests.add(write.request)
+            tickets.append(ticket)
+        return tickets
 
-    def _receipt_node(self, commit: Commit, receipt: Receipt) -> list[Any]:
-        result = receipt.result
-        node = {"seq": receipt.seq, "request": self._request, "input": self._input, "record": result.record}
-        node |= {"beliefs": result.beliefs or None, "echoes": result.echoes or None}
-        node["actions"] = result.actions or None
-        if header := commit.header:
-            node |= {"id": f"commit_{header.seq}", "actor": header.actor, "operation": header.operation}
-            node |= {"created": header.created, "seals": header.seals, "hash": commit.hash}
-            return [(["Commit", "Receipt"], node, [])]
-        return [(["Receipt"], node, [])] if self._options.idempotency_key else []
+    def _outcome(self, write: Write, locked: Locked) -> Receipt | Exception | _First:
+        try:
+            if receipt := write.earlier(locked):
+                return receipt
+            now = self._now(locked.head)
+            if locked.head.is_due(now) and not write.clock_is_current:
+                return _First.CLOCK
+            return write.make(locked, now)
+        except NeedsRoom:
+            return _First.OWN_TRANSACTION
+        except Exception as error:
+            if locked.is_torn:
+                raise
+            return error
+
+    def _now(self, head: Head) -> datetime:
+        now = self.clock()
+        return max(now, head.recorded_at + _TICK) if head.recorded_at else now

@@ -125,6 +125,11 @@ class Meanings:
         with self._current(namespace, seq) as vectors:
             return [vectors.scan(among) for among in amongs]
 
+    def stored(self, namespace: str, seq: int, ids: Collection[str]) -> dict[str, Vector]:
+        """The embeddings that these claims have already."""
+        with self._current(namespace, seq) as vectors:
+            return vectors.of(ids)
+
     def coverage(self, namespace: str, seq: int) -> Coverage:
         """It loads no model."""
         with self._current(namespace, seq) as vectors:

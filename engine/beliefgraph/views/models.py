@@ -128,14 +128,6 @@ class Model(Generic[T]):
         raise NotImplementedError
 
 
-def share_the_cores() -> None:
-    """torch's threads spin while they wait for each other, so it leaves half the cores to the rest."""
-    import torch
-
-    if "OMP_NUM_THREADS" not in os.environ:
-        torch.set_num_threads(max((os.cpu_count() or 1) // 2, 1))
-
-
 class Embedder(Model[Callable[[list[str]], "Vectors"]]):
     """`name` identifies the vector space: vectors stored under another name need a reindex."""
 
@@ -158,6 +150,8 @@ class Embedder(Model[Callable[[list[str]], "Vectors"]]):
         if not self.needs_torch:
             return partial(_mean_of_tokens, OnnxEncoder(exported_weights(), _MAX_TOKENS))
         from sentence_transformers import SentenceTransformer
+
+        from beliefgraph.views.torch_networks import share_the_cores
 
         share_the_cores()
         model = cached_first(lambda local: SentenceTransformer(self.name, local_files_only=local))
@@ -245,22 +239,17 @@ class Judge(Model[Callable[[list[tuple[str, str]]], list[Entailment]]]):
     def _load(self) -> Callable[[list[tuple[str, str]]], list[Entailment]]:
         from sentence_transformers import CrossEncoder
 
-        share_the_cores()
-        model: Any = cached_first(
-            lambda local: CrossEncoder(self.name, max_length=_MAX_TOKENS, local_files_only=local)
-        )
-        model.float()  # Some models are stored in half precision, which is far slower on a CPU.
+        from beliefgraph.views.torch_networks import TorchNetwork
+
+        model: Any = cached_first(lambda local: CrossEncoder(self.name, local_files_only=local))
         labels = {label.lower(): int(at) for at, label in model.config.id2label.items()}
         if not labels.keys() >= set(Entailment._fields):
             raise ValueError("it has no labels named entailment and contradiction")
-        lock = threading.Lock()
-
-        def judge(pairs: list[tuple[str, str]]) -> list[Entailment]:
-            with calls.aside(), lock:
-                rows = model.predict(pairs, apply_softmax=True, show_progress_bar=False)
-            return [Entailment(*(float(row[labels[field]]) for field in Entailment._fields)) for row in rows]
-
-        return judge
+        network = TorchNetwork(
+            model.model, model.tokenizer, _MAX_TOKENS, lambda output, _: output.logits.float().softmax(1)
+        )
+        columns = [labels[field] for field in Entailment._fields]
+        return lambda pairs: [Entailment(*row) for row in network(pairs)[:, columns].tolist()]
 
 
 class Models:

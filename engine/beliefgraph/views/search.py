@@ -1,11 +1,11 @@
 """Finds the claims that bear on a query, by words and by meaning, best first."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from beliefgraph.base.english.persons import in_first_person
 from beliefgraph.base.identity import is_field
@@ -17,14 +17,17 @@ from beliefgraph.views.meanings import Meanings
 from beliefgraph.views.messages import parts_of
 from beliefgraph.views.reader import Reader, masked
 from beliefgraph.views.relevance import LEAST_COSINE, Hit, Search, rank
-from beliefgraph.views.vectors import Among, Near, Scan, Vector
+from beliefgraph.views.vectors import CROWD, Among, Near, Scan, Vector, nearest_in
 
 # The most claims that a search waits to have embedded. Words find those of a longer backlog.
 _WAIT_FOR = 500
 _MOST_CHECKED = 5_000
-# Past this many beliefs, a search takes short cuts.
-CROWD = 20_000
-SHORTLIST = 2_000
+
+
+class _Compared(NamedTuple):
+    vector: Vector
+    scan: Scan
+    near: Near
 
 
 def among(reader: Reader, **narrower: Any) -> Among:
@@ -67,7 +70,7 @@ class Finder:
         self._vector: Vector | None = None
 
     def ranked(self, query: str, limit: int) -> list[tuple[Claim, float]]:
-        with ThreadPoolExecutor(1) as aside:
+        with ThreadPoolExecutor(2) as aside:
             by_meaning = partial(self._by_meaning, self._meanings, aside) if self._meanings else None
             ranked = rank(query, self._by_words, by_meaning, limit=limit, crowded=self.crowd > CROWD)
         return [(self.claims[found.id], found.score) for found in ranked]
@@ -86,30 +89,34 @@ class Finder:
         return [self._hit(claim) for claim in found if masked(claim) is claim]
 
     def _by_meaning(self, meanings: Meanings, aside: Executor, query: str, count: int) -> Iterator[Hit]:
-        """The latest claims are embedded `aside`, since that takes as long as the query and its words."""
+        """The query and the latest claims are embedded `aside`, while the words are looked up."""
         snapshot, selection = self._reader.snapshot, self._selection
         where = among(self._reader, subjects=selection.where.get("subject"), ids=selection.ids)
         scans = aside.submit(meanings.scans, snapshot.namespace, snapshot.seq, [where], _WAIT_FOR)
-        return islice(self._nearest(meanings, scans, query, count), count)
 
-    def _nearest(
-        self, meanings: Meanings, scans: Future[list[Scan]], query: str, count: int
-    ) -> Iterator[Hit]:
+        def compare(vector: Vector) -> _Compared:
+            (near,) = nearest_in(scans.result(), vector, self.LEAST_COSINE)
+            return _Compared(vector, scans.result()[0], near)
+
+        asked = aside.submit(lambda: compare(meanings.embedder.embed([query])[0]))
+
+        def nearest() -> Iterator[Hit]:
+            # People say "I" where a question has their name.
+            speakers = {c.speaker for c in self.claims.values() if c.by_person and c.speaker}
+            if (own := in_first_person(query, speakers)) == query:
+                yield from self._nearest(asked.result(), count)
+            else:
+                blended = 3 * meanings.embedder.embed([own])[0] + asked.result().vector
+                yield from self._nearest(compare(blended / float(blended @ blended) ** 0.5), count)
+
+        return islice(nearest(), count)
+
+    def _nearest(self, compared: _Compared, count: int) -> Iterator[Hit]:
         """Reads ever further down the list, so that the filter on standing comes before the cut."""
-        # People say "I" where a question has their name.
-        speakers = {claim.speaker for claim in self.claims.values() if claim.by_person and claim.speaker}
-        vector = meanings.embedder.embed(list(dict.fromkeys([query, in_first_person(query, speakers)])))
-        self._vector = vector = _blend(vector)
-        (scan,) = scans.result()
-        if len(scan) <= CROWD:
-            yield from self._checked(scan.near(vector, self.LEAST_COSINE), count)
-            return
-        listed, rest = scan.split(vector, SHORTLIST)
-        near = listed.near(vector, self.LEAST_COSINE)
+        self._vector, scan, near = compared
         yield from self._checked(near, count)
-        # A shortlist that is mostly far away has all that is near.
-        if 2 * len(near) > len(listed):
-            yield from self._checked(rest.near(vector, self.LEAST_COSINE), count)
+        if not near.is_whole:
+            yield from self._checked(scan.near(compared.vector, self.LEAST_COSINE).without(near), count)
 
     def _checked(self, near: Near, count: int) -> Iterator[Hit]:
         checked, step = 0, count + count // 4
@@ -139,9 +146,3 @@ class Finder:
             if is_field(claim.predicate) or subject.casefold() in text.casefold()
             else f"{text} ({subject})"
         )
-
-
-def _blend(vectors: Vector) -> Vector:
-    blended: Vector = vectors[0] + 3 * vectors[-1]
-    blended /= float(blended @ blended) ** 0.5
-    return blended

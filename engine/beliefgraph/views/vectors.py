@@ -1,7 +1,10 @@
 """One namespace's embeddings in memory. Neo4j holds the originals."""
 
-from collections.abc import Collection, Iterable
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +13,17 @@ from numpy.typing import NDArray
 from beliefgraph.store.embeddings import Embedded
 
 Vector = NDArray[np.float32]
-
+Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+# Past this many beliefs, a search takes short cuts.
+CROWD = 20_000
+SHORTLIST = 1_000
 _BLOCK = 4_096
+# So many rows' signs fit in the processor's cache.
+_STRETCH = 32_768
+_SAMPLED = 16_384
+_LATEST = 64
 # For a claim's id and its places in the tables below.
 _ENTRY_BYTES = 250
 _GONE = 0
@@ -22,7 +32,6 @@ _GONE = 0
 class _Group(NamedTuple):
     """What many claims have in common, so that a filter looks at one number a row."""
 
-    layer: str
     sensitivity: str
     structured: bool
     provisional: bool
@@ -57,9 +66,13 @@ class Vectors:
         self._rows: dict[str, int] = {}
         # Blocks, so that growing never copies or doubles what is there.
         self._blocks: list[Vector] = []
-        self._numbers: dict[_Group, int] = {}
-        self._groups = np.zeros(0, np.int32)
+        self._group_numbers: dict[_Group, int] = {}
+        self._groups = np.zeros(0, np.uint8)
         self._subjects = np.zeros(0, np.int64)
+        # Each row's layer, and each layer's rows, so that one user's search never looks at another's.
+        self._layer_numbers: dict[str, int] = {}
+        self._layers = np.zeros(0, np.int32)
+        self._layer_rows: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
         # The sign of each coordinate, in words of 64. A column belongs to a row.
         self._signs = np.zeros((0, 0), np.uint64)
 
@@ -84,55 +97,85 @@ class Vectors:
             if not entry.erased:
                 (self.stale if entry.model else self.pending)[entry.id] = None
         while self.size > self._most_bytes and len(self._blocks) > 1:
-            self.dropped += int(np.count_nonzero(self._groups[:_BLOCK]))
-            self._blocks, self._ids, self._signs = (
-                self._blocks[1:],
-                self._ids[_BLOCK:],
-                self._signs[:, _BLOCK:],
-            )
-            self._groups, self._subjects = self._groups[_BLOCK:], self._subjects[_BLOCK:]
-            self._rows = {id: row for row, id in enumerate(self._ids)}
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        self.dropped += int(np.count_nonzero(self._groups[:_BLOCK]))
+        self._blocks, self._ids, self._signs = self._blocks[1:], self._ids[_BLOCK:], self._signs[:, _BLOCK:]
+        self._groups, self._subjects, self._layers = (
+            column[_BLOCK:] for column in (self._groups, self._subjects, self._layers)
+        )
+        self._rows = {id: row for row, id in enumerate(self._ids)}
+        self._layer_rows.clear()
+        for row, layer in enumerate(self._layers[: len(self._ids)].tolist()):
+            self._layer_rows[layer].append(row)
 
     def _put(self, entry: Embedded, vector: Vector) -> None:
-        row = self._rows.setdefault(entry.id, len(self._ids))
+        row, signs = self._rows.setdefault(entry.id, len(self._ids)), _signs(vector)
         if row == len(self._ids):
+            self._make_room(row, len(vector), len(signs))
             self._ids.append(entry.id)
-        signs = _signs(vector)
-        if row == len(self._groups):
-            # A small namespace keeps a small block.
-            more = min(max(row, 16), _BLOCK)
-            room = np.zeros((more, len(vector)), np.float32)
-            if 0 < row < _BLOCK:
-                self._blocks = [np.concatenate([self._blocks[0], room])]
-            else:
-                self._blocks = [*self._blocks, room]
-            self._groups, self._subjects = np.pad(self._groups, (0, more)), np.pad(self._subjects, (0, more))
-            self._signs = np.pad(self._signs, ((0, len(signs) - len(self._signs)), (0, more)))
+            self._layers[row] = layer = self._layer_numbers.setdefault(entry.layer, len(self._layer_numbers))
+            self._layer_rows[layer].append(row)
         self._blocks[row // _BLOCK][row % _BLOCK] = vector
-        group = _Group(entry.layer, entry.sensitivity, entry.structured, entry.provisional)
-        self._groups[row] = self._numbers.setdefault(group, len(self._numbers) + 1)
+        group = _Group(entry.sensitivity, entry.structured, entry.provisional)
+        self._groups[row] = self._group_numbers.setdefault(group, len(self._group_numbers) + 1)
         self._subjects[row], self._signs[:, row] = hash(entry.subject), signs
 
+    def _make_room(self, row: int, width: int, words: int) -> None:
+        if row == len(self._groups):
+            more = max(row // 4, 16)
+            self._groups, self._subjects, self._layers = (
+                np.pad(column, (0, more)) for column in (self._groups, self._subjects, self._layers)
+            )
+            self._signs = np.pad(self._signs, ((0, words - len(self._signs)), (0, more)))
+        if row // _BLOCK == len(self._blocks):
+            # A small namespace keeps a small block.
+            self._blocks = [*self._blocks, np.zeros((_BLOCK if row else 16, width), np.float32)]
+        elif row == len(self._blocks[0]) < _BLOCK:
+            self._blocks = [np.pad(self._blocks[0], ((0, row), (0, 0)))]
+
+    def of(self, ids: Iterable[str]) -> dict[str, Vector]:
+        rows = ((id, self._rows[id]) for id in ids if id in self._rows)
+        return {id: self._blocks[row // _BLOCK][row % _BLOCK].copy() for id, row in rows if self._groups[row]}
+
     def scan(self, among: Among) -> "Scan":
-        layers = set(among.layers)
-        allowed = self._in_groups(
-            group.layer in layers
-            and group.sensitivity in among.sensitivities
+        numbers = [self._layer_numbers[layer] for layer in set(among.layers) if layer in self._layer_numbers]
+        size = sum(len(self._layer_rows[number]) for number in numbers)
+        pool = None
+        if among.ids is not None:
+            pool = np.unique(np.array([self._rows[id] for id in among.ids if id in self._rows], np.intp))
+        elif size <= max(CROWD, len(self._ids) // 16):
+            lists = (np.array(self._layer_rows[number], np.intp) for number in numbers)
+            pool = np.sort(np.concatenate([np.zeros(0, np.intp), *lists]))
+        table = _Table(self._ids, self._blocks, self._signs[:, : len(self._ids)])
+        return Scan(table, pool, self._filter(among, numbers))
+
+    def _filter(self, among: Among, numbers: list[int]) -> Callable[[Rows], Rows]:
+        groups, subjects, layers = self._groups, self._subjects, self._layers
+        in_layers = np.zeros(len(self._layer_numbers), np.bool_)
+        in_layers[numbers] = True
+        in_groups = self._chosen(
+            group.sensitivity in among.sensitivities
             and (among.structured or not group.structured)
             and (among.provisional or not group.provisional)
-            for group in self._numbers
+            for group in self._group_numbers
         )
-        if among.subjects is not None:
-            about = np.isin(self._subjects, [hash(subject) for subject in among.subjects])
-            allowed &= about | self._in_groups(g.structured and among.or_structured for g in self._numbers)
-        if among.ids is not None:
-            named = np.zeros_like(allowed)
-            named[[self._rows[id] for id in among.ids if id in self._rows]] = True
-            allowed &= named
-        return Scan(self._ids, self._blocks, self._signs, allowed)
+        any_subject = self._chosen(group.structured and among.or_structured for group in self._group_numbers)
 
-    def _in_groups(self, chosen: Iterable[bool]) -> Mask:
-        mask: Mask = np.array([False, *chosen]).take(self._groups)
+        def allowed(rows: Rows) -> Rows:
+            found = groups[rows]
+            mask = in_layers[layers[rows]] & in_groups[found]
+            if among.subjects is not None:
+                mask &= any_subject[found] | np.isin(subjects[rows], [hash(name) for name in among.subjects])
+            return rows[mask]
+
+        return allowed
+
+    @staticmethod
+    def _chosen(groups: Iterable[bool]) -> Mask:
+        mask = np.zeros(256, np.bool_)
+        mask[np.flatnonzero([False, *groups])] = True
         return mask
 
 
@@ -141,58 +184,106 @@ def _signs(vector: Vector) -> NDArray[np.uint64]:
     return np.frombuffer(bits + bytes(-len(bits) % 8), np.uint64)
 
 
-@dataclass(frozen=True)
-class Scan:
-    """The rows that a search may return. The caller still checks each claim against its snapshot."""
-
+class _Table(NamedTuple):
     ids: list[str]
     blocks: list[Vector]
     signs: NDArray[np.uint64]
-    allowed: Mask
 
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self.allowed))
+    def differing(self, vector: Vector, rows: Rows | None) -> NDArray[np.uint16]:
+        """How many signs each row has that the vector hasn't."""
+        signs, words = self.signs if rows is None else self.signs[:, rows], _signs(vector)[:, None]
+        found = np.empty(signs.shape[1], np.uint16)
+        for at in range(0, len(found), _STRETCH):
+            counts = np.bitwise_count(signs[:, at : at + _STRETCH] ^ words)
+            counts.sum(axis=0, dtype=np.uint16, out=found[at : at + _STRETCH])
+        return found
 
-    def split(self, vector: Vector, count: int) -> tuple["Scan", "Scan"]:
-        """At least `count` rows that share the most signs with the vector, and the rest.
-
-        Signs are a thirty-second of the bytes, and the nearest by cosine are nearly always in the first part.
-        """
-        differing = np.zeros(len(self.allowed), np.uint16)
-        for words, word in zip(self.signs, _signs(vector), strict=True):
-            differing += np.bitwise_count(words ^ word)
-        differing[~self.allowed] = len(vector) + 1
-        listed = self.allowed & (differing <= np.searchsorted(np.bincount(differing).cumsum(), count))
-        return replace(self, allowed=listed), replace(self, allowed=self.allowed & ~listed)
-
-    def near(self, vector: Vector, floor: float) -> "Near":
-        rows = np.flatnonzero(self.allowed)
-        parts = np.split(rows, np.searchsorted(rows, range(_BLOCK, len(self.allowed), _BLOCK)))
-        cosines = np.concatenate(
-            [np.zeros(0, np.float32)]
-            + [
-                _products(block, part % _BLOCK, vector)
-                for block, part in zip(self.blocks, parts, strict=False)
-            ]
+    def cosines(self, vector: Vector, rows: Rows) -> Vector:
+        """`rows` are in order."""
+        places, starts = np.unique(rows // _BLOCK, return_index=True)
+        parts = zip(places.tolist(), np.split(rows % _BLOCK, starts[1:]), strict=False)
+        return np.concatenate(
+            [np.zeros(0, np.float32), *(_products(self.blocks[at], part, vector) for at, part in parts)]
         )
-        close = cosines >= floor
-        return Near(self.ids, rows[close], cosines[close])
 
 
-def _products(block: Vector, rows: NDArray[np.intp], vector: Vector) -> Vector:
+def _products(block: Vector, rows: Rows, vector: Vector) -> Vector:
     # Picking rows copies them, which pays only for a few.
     products: Vector = block[rows] @ vector if 4 * len(rows) < len(block) else (block @ vector)[rows]
     return products
 
 
 @dataclass(frozen=True)
+class Scan:
+    """The rows that a search may return. The caller still checks each claim against its snapshot."""
+
+    table: _Table
+    # The rows to choose from, in order. None stands for all.
+    pool: Rows | None
+    allowed: Callable[[Rows], Rows]
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return self.allowed(np.arange(self.table.signs.shape[1]) if self.pool is None else self.pool)
+
+    def near(self, vector: Vector, floor: float) -> "Near":
+        """Exactly, at a cost that grows with the rows."""
+        return self._near(self._rows, vector, floor, is_whole=True)
+
+    def _near(self, rows: Rows, vector: Vector, floor: float, *, is_whole: bool) -> "Near":
+        cosines = self.table.cosines(vector, rows)
+        close = cosines >= floor
+        # A shortlist that is mostly far away has all that is near.
+        return Near(self.table.ids, rows[close], cosines[close], is_whole or 2 * close.sum() <= len(rows))
+
+    def _shortlisted(self, differing: NDArray[np.uint16], vector: Vector, floor: float) -> "Near":
+        def within(most: int, last: int = 0) -> Rows:
+            places = np.flatnonzero(differing <= most)[-last:]
+            return self.allowed(places if self.pool is None else self.pool[places])
+
+        step = len(differing) // _SAMPLED + 1
+        counts, wanted = np.bincount(differing[::step]).cumsum() * step, SHORTLIST
+        while wanted < len(differing) // 4:
+            rows = within(int(np.searchsorted(counts, wanted)))
+            if 2 * len(rows) >= SHORTLIST:
+                # However many look-alikes there are, the latest must be among them.
+                latest = within(int(differing.min()) + len(vector) // 12, SHORTLIST)[-_LATEST:]
+                return self._near(np.union1d(rows, latest), vector, floor, is_whole=False)
+            wanted *= 8
+        return self.near(vector, floor)
+
+
+def nearest_in(scans: Sequence[Scan], vector: Vector, floor: float) -> list["Near"]:
+    """Like `near`, for scans that were made together. In a crowd, only from the rows with the most like signs.
+
+    Signs are a thirty-second of the bytes, and the nearest by cosine are nearly always among those rows.
+    """
+    found, of_all = [], None
+    for scan in scans:
+        if (scan.table.signs.shape[1] if scan.pool is None else len(scan.pool)) <= CROWD:
+            found.append(scan.near(vector, floor))
+        elif scan.pool is None:
+            of_all = scan.table.differing(vector, None) if of_all is None else of_all
+            found.append(scan._shortlisted(of_all, vector, floor))
+        else:
+            found.append(scan._shortlisted(scan.table.differing(vector, scan.pool), vector, floor))
+    return found
+
+
+@dataclass(frozen=True)
 class Near:
     ids: list[str]
-    rows: NDArray[np.intp]
+    rows: Rows
     cosines: Vector
+    # False if it comes from a shortlist beyond which more may be near enough.
+    is_whole: bool
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def without(self, other: "Near") -> "Near":
+        new = ~np.isin(self.rows, other.rows)
+        return replace(self, rows=self.rows[new], cosines=self.cosines[new])
 
     def nearest(self, count: int) -> dict[str, float]:
         """Best first. Ties go by id, so that every server gives the same."""
@@ -204,6 +295,6 @@ class Near:
         """The latest arrivals among those whose cosine is `within` the best."""
         return self._named(np.flatnonzero(self.cosines >= self.cosines.max(initial=0) - within)[-count:])
 
-    def _named(self, places: NDArray[np.intp]) -> dict[str, float]:
+    def _named(self, places: Rows) -> dict[str, float]:
         pairs = zip(self.rows[places].tolist(), self.cosines[places].tolist(), strict=True)
         return {self.ids[row]: round(cosine, 4) for row, cosine in pairs}

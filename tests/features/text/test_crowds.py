@@ -6,7 +6,7 @@ import pytest
 from beliefgraph.store.embeddings import Embedded
 from beliefgraph.views import search
 from beliefgraph.views.relevance import rank
-from beliefgraph.views.vectors import Among, Vectors
+from beliefgraph.views.vectors import Among, Vectors, nearest_in
 from tests.features.text.test_relevance import searches
 from tests.support.api import fact
 
@@ -16,26 +16,42 @@ CAR = "The car needs new tyres."
 @pytest.fixture(autouse=True)
 def _every_namespace_is_crowded(monkeypatch):
     monkeypatch.setattr(search, "CROWD", 0)
-    monkeypatch.setattr(search, "SHORTLIST", 10)
+    monkeypatch.setattr("beliefgraph.views.vectors.CROWD", 0)
+    monkeypatch.setattr("beliefgraph.views.vectors.SHORTLIST", 10)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_shortlist_has_the_nearest_and_splits_the_allowed_rows(seed):
-    rng = np.random.default_rng(seed)
-    rows = rng.normal(size=(50, 200))[rng.integers(50, size=9_000)] + rng.normal(size=(9_000, 200))
+def table(rows, layer_of):
     rows = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype("<f4")
     vectors = Vectors(most_bytes=10**9)
     vectors.take(
-        Embedded(str(n), n, "lm"[n % 2], "s", None, False, False, False, "m", row.tobytes(), None)
+        Embedded(str(n), n, layer_of(n), "s", None, False, False, False, "m", row.tobytes(), None)
         for n, row in enumerate(rows)
     )
-    scan = vectors.scan(Among(["l"], ["s"]))
+    return rows, vectors
+
+
+@pytest.mark.parametrize(("seed", "layers"), [(0, 2), (1, 2), (2, 17)])
+def test_a_shortlist_has_the_nearest_of_the_allowed_rows(monkeypatch, seed, layers):
+    monkeypatch.setattr("beliefgraph.views.vectors.SHORTLIST", 200 // layers * 2)
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(50, 200))[rng.integers(50, size=9_000)] + rng.normal(size=(9_000, 200))
+    rows, vectors = table(rows, lambda n: f"l{n % layers}")
+    scan = vectors.scan(Among(["l0"], ["s"]))
     for query in rows[:20]:
-        listed, rest = scan.split(query, 200)
-        assert 200 <= len(listed) < 400
-        assert len(listed) + len(rest) == len(scan) == 4_500
-        exact = {str(2 * n) for n in np.argsort(rows[::2] @ query)[-10:]}
-        assert set(listed.near(query, 0).nearest(10)) == set(scan.near(query, 0).nearest(10)) == exact
+        (listed,), whole = nearest_in([scan], query, -1), scan.near(query, -1)
+        assert len(listed) < len(whole) / 2
+        assert len(listed) + len(whole.without(listed)) == len(whole) == len(rows[::layers])
+        exact = {str(layers * n) for n in np.argsort(rows[::layers] @ query)[-3:]}
+        assert set(listed.nearest(3)) == set(whole.nearest(3)) == exact
+
+
+def test_the_latest_look_alike_is_on_the_shortlist():
+    rng = np.random.default_rng(0)
+    alike = rng.normal(size=384) + 0.3 * rng.normal(size=(3_000, 384))
+    rows, vectors = table(np.vstack([alike, rng.normal(size=(3_000, 384))]), lambda _: "l")
+    query = rng.normal(size=384).astype("<f4") * 0.01 + rows[:3_000].mean(axis=0)
+    (listed,) = nearest_in([vectors.scan(Among(["l"], ["s"]))], query, 0.1)
+    assert list(listed.newest(1, 0.2)) == ["2999"]
 
 
 def test_a_search_goes_past_a_shortlist_that_the_filter_empties(api):

@@ -19,7 +19,7 @@ from beliefgraph.features.learning.records import Region, Score
 from beliefgraph.kernel.authority import CLOCK, Key, Sight
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.store.snapshot import Snapshot, list_namespaces, read_head
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 from beliefgraph.truth.records import Evidence, amended, defaults
 from beliefgraph.truth.trust import ScoreClass, Trust
 from beliefgraph.views.reader import Reader

@@ -10,7 +10,7 @@ from beliefgraph.features.registries.importing import ImportRegistry
 from beliefgraph.features.registries.names import name_of
 from beliefgraph.features.registries.records import EntryChange, EntryStatus, Origin, Registry, RegistryEntry
 from beliefgraph.features.registries.view import RegistryView
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 from beliefgraph.truth.records import Claim, Conflict, Record
 from beliefgraph.views.reader import Reader
 

@@ -112,6 +112,7 @@ class Artifact:
             placement.region_id,
             forgotten=tuple(dict.fromkeys(forgotten)),
             unsaid=version.unsaid,
+            source_id=observation.source_id,
         )
 
     def _question(self, reader: Reader) -> str:

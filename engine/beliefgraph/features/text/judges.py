@@ -4,13 +4,13 @@ With the extra `semantic` the careful one, the NLI model with an adapter, takes 
 """
 
 import json
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from beliefgraph.base.word_caches import word_table
 from beliefgraph.features.text.tasks import CAREFUL, LONGEST_PAIR, QUICK, WEIGHTS, Act, Adapter, Task
 from beliefgraph.views import models
 from beliefgraph.views.vectors import Vector
@@ -18,7 +18,7 @@ from beliefgraph.views.vectors import Vector
 Pair = tuple[str, str]
 Texts = Sequence[str | Pair]
 THRESHOLDS = WEIGHTS / "thresholds.json"
-_BATCH = 16
+_REMEMBERED_ACTS = 4_096
 
 
 class Bars(NamedTuple):
@@ -93,30 +93,20 @@ class _Careful(_Adapted):
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+        from beliefgraph.views.torch_networks import TorchNetwork
+
         def load(kind: Any) -> Any:
             return models.cached_first(lambda local: kind.from_pretrained(self.name, local_files_only=local))
 
-        models.share_the_cores()
-        tokenizer, network = load(AutoTokenizer), load(AutoModelForSequenceClassification).base_model.float()
+        def pooled(output: Any, mask: Any) -> Any:
+            states, mask = output.last_hidden_state.float(), mask[:, :, None]
+            return torch.cat([states[:, 0], (states * mask).sum(1) / mask.sum(1)], dim=1)
+
+        network = load(AutoModelForSequenceClassification).base_model.float()
         for layer, change in changes.items():
             weight = network.get_submodule(layer).weight
             weight.data = weight.data + torch.from_numpy(change)
-        lock = threading.Lock()
-
-        def encode(texts: Texts) -> Vector:
-            with lock, torch.inference_mode():
-                inputs = tokenizer(
-                    texts, padding=True, truncation=True, max_length=LONGEST_PAIR, return_tensors="pt"
-                )
-                states, mask = network(**inputs).last_hidden_state, inputs["attention_mask"][:, :, None]
-                vectors: Vector = torch.cat(
-                    [states[:, 0], (states * mask).sum(1) / mask.sum(1)], dim=1
-                ).numpy()
-            return vectors
-
-        return lambda texts: np.concatenate(
-            [encode(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
-        )
+        return TorchNetwork(network, load(AutoTokenizer), LONGEST_PAIR, pooled)
 
 
 class LearnedJudge:
@@ -125,6 +115,8 @@ class LearnedJudge:
     def __init__(self, *, off: bool = False, careful: bool = True) -> None:
         self._quick = _Quick(QUICK, off=off)
         self._careful = _Careful(CAREFUL, off=off or not careful)
+        # What is said is classed on arrival, and again whenever a later sentence is judged against it.
+        self._acts: dict[str, dict[Act, float]] = word_table()
 
     @property
     def name(self) -> str:
@@ -147,10 +139,14 @@ class LearnedJudge:
 
     def acts(self, sentences: Sequence[str]) -> list[dict[Act, float]]:
         """The chance of each act, for each sentence."""
-        if not sentences:
-            return []
-        weights = np.exp(self._quick.logits(Task.ACT, sentences))
-        return [dict(zip(Act, (row / row.sum()).tolist(), strict=True)) for row in weights]
+        known = {sentence: self._acts.get(sentence) or {} for sentence in sentences}
+        if missing := [sentence for sentence, acts in known.items() if not acts]:
+            for sentence, row in zip(missing, np.exp(self._quick.logits(Task.ACT, missing)), strict=True):
+                known[sentence] = dict(zip(Act, (row / row.sum()).tolist(), strict=True))
+                if len(self._acts) >= _REMEMBERED_ACTS:
+                    self._acts.clear()
+                self._acts[sentence] = known[sentence]
+        return [dict(known[sentence]) for sentence in sentences]
 
 
 @cache

@@ -16,7 +16,7 @@ from beliefgraph.truth.records import Claim, Observation
 from beliefgraph.views.models import Embedder
 from beliefgraph.views.reader import Reader, masked
 from beliefgraph.views.search import among
-from beliefgraph.views.vectors import Scan, Vector
+from beliefgraph.views.vectors import Scan, Vector, nearest_in
 
 LEAST_COSINE = 0.15
 _FETCHED, _OF_ANYONE, _NEWEST = 24, 6, 6
@@ -105,13 +105,15 @@ class Memory:
         cosines: list[dict[str, float]] = [{} for _ in statements]
         if embeddings is not None:
             vectors = embeddings.of([statement.text for statement in statements])
-            for scan, count in self._scans(statements):
-                for vector, found in zip(vectors, cosines, strict=True):
-                    close = scan.near(vector, LEAST_COSINE)
+            scans = self._scans(statements)
+            for vector, found in zip(vectors, cosines, strict=True):
+                nears = nearest_in([scan for scan, _ in scans], vector, LEAST_COSINE)
+                for close, (_, count) in zip(nears, scans, strict=True):
                     found |= close.nearest(count) | close.newest(min(count, _NEWEST), _AS_NEAR)
         ids = [{*found, *others} for found in cosines]
         claims = reader.get({id for group in ids for id in group}, Claim)
         claims = {id: claim for id, claim in claims.items() if not claim.erased and masked(claim) is claim}
+        self._recall([claims[id] for id in others if id in claims])
         results = []
         for statement, group, found in zip(statements, ids, cosines, strict=True):
             unknown = [claims[id] for id in group - found.keys() if id in claims]
@@ -124,6 +126,14 @@ class Memory:
             near = [Near(claims[id], found[id], recent.get(id)) for id in group if id in claims]
             results.append(sorted(near, key=lambda each: (-each.cosine, each.claim.id)))
         return results
+
+    def _recall(self, claims: Sequence[Claim]) -> None:
+        """Spares the embedder the claims whose own words have been embedded before."""
+        snapshot, meanings = self.reader.snapshot, self.reader.meanings
+        texts = {claim.id: claim.text or "" for claim in claims if not claim.regarding}
+        if meanings is not None and self._embeddings is not None:
+            for id, vector in meanings.stored(snapshot.namespace, snapshot.seq, texts).items():
+                self._embeddings.setdefault(texts[id], vector)
 
     def cosines(self, text: str, others: Sequence[str]) -> list[float]:
         if self._embeddings is None or not others:

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from beliefgraph.store import codec
 from beliefgraph.store.locked import Locked
 from beliefgraph.store.snapshot import Snapshot
 from beliefgraph.store.statements import statement
-from beliefgraph.store.writer import Check, Receipt
+from beliefgraph.store.writes import Check, Receipt
 from beliefgraph.truth.records import Claim, Observation, last_position
 from beliefgraph.views.reader import Reader
 
@@ -216,28 +216,40 @@ class _Run:
         careful = 0 < artifact.size <= _SHORT and options.expected_seq is None
         careful &= not options.dry_run
 
-        # Before the turn, so that the models do most of their work while nobody waits.
-        reading = artifact.read(reader)
-        with self._intake.turns.turn((namespace, self._scope.layer)) if careful else nullcontext():
-            for _ in range(_ATTEMPTS if careful else 0):
-                try:
-                    receipt = write(reading, partial(self._require_current, reading.seq))
-                    break
-                except _Outdated:
-                    reading = artifact.read(latest())
-            else:
-                receipt = write(reading, None)
+        def store(reading: Reading, *, if_current: bool) -> Receipt:
+            receipt = write(reading, partial(self._require_current, reading.seq) if if_current else None)
             if not options.dry_run:
                 self._keep(artifact, receipt)
+            return receipt
+
+        if careful:
+            receipt = self._store_in_turn(artifact.read(reader), lambda: artifact.read(latest()), store)
+        else:
+            receipt = store(artifact.read(reader), if_current=False)
         self._warnings += artifact.warnings
         if artifact.problem:
             self._warnings.append(f"Only exact repeats were linked. {artifact.problem}")
-        elif artifact.size and (stale := engine.meanings.coverage(namespace, reading.seq).stale):
+        elif artifact.size and (stale := engine.meanings.coverage(namespace, reader.snapshot.seq).stale):
             self._warnings.append(
                 f"Claims that another model embedded are found by their words alone ({stale:,} of them). "
                 "Run `beliefgraph reindex`."
             )
         return receipt
+
+    def _store_in_turn(
+        self, reading: Reading, read_again: Callable[[], Reading], store: Callable[..., Receipt]
+    ) -> Receipt:
+        """The models run outside the turn, but for what others write a second time while they do."""
+        turn = partial(self._intake.turns.turn, (self._scope.namespace, self._scope.layer))
+        with suppress(_Outdated), turn():
+            return store(reading, if_current=True)
+        reading = read_again()
+        with turn():
+            for _ in range(_ATTEMPTS):
+                with suppress(_Outdated):
+                    return store(reading, if_current=True)
+                reading = read_again()
+            return store(reading, if_current=False)
 
     def _require_current(self, seq: int, locked: Locked) -> None:
         if locked.head.written_seq <= seq:

@@ -82,7 +82,8 @@ class Replacing:
         candidates = [(later, near) for later in laters for near in self._candidates(later)]
         if self._voice in _TALKING:
             # In one batch, for `_weight` to find.
-            self._judge.chances(Task.ACT, [t for later, near in candidates for t in (later.words, near.text)])
+            talk = [near.text for _, near in candidates if _is_talk(near.claim)]
+            self._judge.chances(Task.ACT, [*talk, *(later.words for later, _ in candidates)])
         for later, near in candidates:
             key = near.claim.id, later.words if near.is_drafted else later.window
             if self._weight(later, near) and (key not in asked or near.cosine > asked[key][1].cosine):
@@ -122,14 +123,14 @@ class Replacing:
         if self._voice not in _TALKING:
             return substance.written_weight(nouns_in(near.text), nouns_in(later.words))
         claim, speaker = near.claim, later.statement.speaker
-        old, new = self._judge.chances(Task.ACT, [near.text, later.words])
-        is_talk = claim.by_person or claim.truth is not Truth.SUPPORTED
+        (new,) = self._judge.chances(Task.ACT, [later.words])
+        (old,) = self._judge.chances(Task.ACT, [near.text]) if _is_talk(claim) else [0.0]
         speakers = {
             name.lower() for each in later.near if (name := each.claim.speaker) and each.claim.by_person
         }
         # What happened stays so, unless its teller corrects it at once.
         is_event = tells_of_past(near.text) and not (near.turns_ago and claim.speaker == speaker)
-        earlier = substance.Sentence(near.text, old if is_talk and not claim.regarding else 0.0)
+        earlier = substance.Sentence(near.text, old)
         return substance.weight(earlier, substance.Sentence(later.words, new), speakers, is_event=is_event)
 
     def _candidates(self, later: Later) -> Iterator[Near]:
@@ -267,6 +268,11 @@ class Replacing:
     def _is_persons(claim: Claim, statement: Statement, *, named: bool = False) -> bool:
         """Whether another person said it, and with `named`, even if it names this speaker."""
         return claim.by_person and (named or not names(claim.text or "", statement.speaker))
+
+
+def _is_talk(claim: Claim) -> bool:
+    """Whether it could be small talk."""
+    return (claim.by_person or claim.truth is not Truth.SUPPORTED) and not claim.regarding
 
 
 def _explained_away(

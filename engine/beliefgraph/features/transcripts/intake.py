@@ -24,7 +24,7 @@ from beliefgraph.features.transcripts.logs.formats.values import string, table
 from beliefgraph.features.transcripts.logs.recording import Overtaken, RecordEvents
 from beliefgraph.features.transcripts.logs.tally import UNVALIDATED
 from beliefgraph.features.transcripts.logs.validation import in_checkout
-from beliefgraph.store.writer import Receipt
+from beliefgraph.store.writes import Receipt
 
 T = TypeVar("T")
 MOST_EVENTS = 2_000

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from beliefgraph.base import limits
 from beliefgraph.base.english.words import inner_words
@@ -27,9 +27,12 @@ class AssertClaims(Command):
     DEED = "assert claims"
 
     claims: Annotated[tuple[ClaimInput, ...], Field(max_length=limits.BATCH_CLAIMS)]
+    _wanted: dict[Layer, Wanted] = PrivateAttr(default_factory=dict)
 
     def wanted(self, layer: Layer) -> Wanted:
-        return wanted_for(self.claims, layer)
+        if layer not in self._wanted:
+            self._wanted[layer] = wanted_for(self.claims, layer)
+        return self._wanted[layer]
 
     def apply(self, draft: Draft) -> Result:
         size = sum(len(entry.evidence) + len(entry.warrants) + len(entry.named) for entry in self.claims)
@@ -38,7 +41,8 @@ class AssertClaims(Command):
                 f"The batch has {size:,} pieces of evidence, warrants and premises, and "
                 f"{limits.BATCH_RECORDS:,} is the most. Split it up."
             )
-        return Result(tuple(claim.id for claim in assert_claims(draft, self.claims)))
+        claims = assert_claims(draft, self.claims, self.wanted(draft.layer))
+        return Result(tuple(claim.id for claim in claims))
 
 
 def wanted_for(entries: tuple[ClaimInput, ...], layer: Layer) -> Wanted:
@@ -56,14 +60,14 @@ def wanted_for(entries: tuple[ClaimInput, ...], layer: Layer) -> Wanted:
     return Wanted(ids, identities)
 
 
-def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...]) -> list[Claim]:
+def assert_claims(draft: Draft, entries: tuple[ClaimInput, ...], wanted: Wanted | None = None) -> list[Claim]:
     """The claim of each entry, in order. Other commands build on this."""
     for entry in entries:
         for quality in {e.quality for e in entry.evidence} | {w.quality for w in entry.warrants}:
             require_quality(draft, quality)
         if entry.sensitivity is not None:
             draft.key.require_clearance(entry.sensitivity)
-    wanted = wanted_for(entries, draft.layer)
+    wanted = wanted or wanted_for(entries, draft.layer)
     draft.fetch(wanted.ids)
     _require_numbers(draft, entries)
     sensitivities = _Sensitivities(draft, entries)

@@ -13,6 +13,7 @@ from beliefgraph.base.scope import Layer
 from beliefgraph.base.vocabulary import ExtractionStatus, Quality, Role, Sensitivity, highest
 from beliefgraph.kernel.authority import Key
 from beliefgraph.kernel.commands.base import Command, Result, Wanted
+from beliefgraph.kernel.commands.claims import identity_of
 from beliefgraph.kernel.commands.statements import assert_statements
 from beliefgraph.kernel.commands.support import observed_time, require_quality, source_named
 from beliefgraph.kernel.commands.unsaying import forget, unsay
@@ -95,6 +96,14 @@ class Extract(Command):
     reading: InstanceOf[Reading] | None = Field(default=None, exclude=True)
     # The AGENT that observed it, when another key retries. What is extracted stays that agent's word.
     observer: InstanceOf[Key] | None = Field(default=None, exclude=True)
+
+    def wanted(self, layer: Layer) -> Wanted:
+        statements = self.reading.statements if self.reading else ()
+        named = [finding.target for statement in statements for finding in statement.findings]
+        named += (ref for s in statements if s.premises for ref in (*s.premises.sure, *s.premises.unsure))
+        ids = {self.id, *(ref for ref in named if isinstance(ref, str))}
+        ids.update([self.reading.source_id] if self.reading and self.reading.source_id else ())
+        return Wanted(ids, {identity_of(statement, layer) for statement in statements})
 
     def apply(self, draft: Draft) -> Result:
         observation = draft.own(self.id, Observation)
