@@ -8,4 +8,4 @@ CALL (layer, recordType) {
   RETURN n, s LIMIT $limit
 }
 WITH n, s ORDER BY n.position {{direction}} LIMIT $limit
-RETURN {{record n}} AS record, CASE WHEN s <> n THEN {{record s}} END AS state
+{{listed}}

@@ -52,6 +52,12 @@ class Selection(Generic[R]):
     def conditions(self) -> dict[str, list[Any]]:
         return {name: list(values) for name, values in self.where.items() if values is not None}
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it leaves out every replaced value that no slice shows."""
+        conditions = self.conditions
+        return all(conditions.get("tier", [None])) or all(conditions.get("holds", [False]))
+
 
 class Neighbour(NamedTuple):
     position: int
@@ -88,16 +94,21 @@ class Catalogue:
 
     def _run(self, cypher: str, /, **parameters: Any) -> Rows:
         seen = sight_parameters(self._sight) | {"last": last_position(self._snapshot.seq)}
-        return self._snapshot.run(cypher, **seen | parameters)
+        return self._snapshot.run(cypher, key=self._snapshot.key_id, **seen | parameters)
 
     def _pinned(self, read: Callable[[str], Rows], *, with_head: bool = False) -> tuple[Rows, bool]:
         """Reads the nodes' own state, which is quick, then revisions if a commit landed meanwhile."""
         snapshot = self._snapshot
         if snapshot.live:
             rows = read("live")
-            if snapshot.is_latest(rows[0] if with_head else None):
+            if snapshot.is_latest(rows[-1] if with_head else None):
                 return rows, True
         return read("past"), False
+
+    def _listed(self, read: Callable[[str], Rows]) -> list[Any]:
+        """For a statement that ends with the `listed` fragment."""
+        rows, live = self._pinned(read, with_head=True)
+        return self._decoded([pair for row in rows for pair in row["found"]], live)
 
     def _decoded(self, rows: Rows, live: bool) -> list[Any]:
         seq = self._snapshot.seq
@@ -143,10 +154,10 @@ class Catalogue:
 
         def read(mode: str) -> Rows:
             cypher = statement(name, state=_state(mode), direction=direction, **parts)
-            return self._run(cypher, limit=limit, **parameters, **bounds)
+            current = mode == "live" and selection.is_current
+            return self._run(cypher, limit=limit, current=current, **parameters, **bounds)
 
-        # Named records have no index to gain from, and their revisions need no check of the head.
-        return self._decoded(*(self._pinned(read) if selection.ids is None else (read("past"), False)))
+        return self._listed(read)
 
     def count(self, selection: Selection[R]) -> int:
         parts, parameters = self._plan(selection)
@@ -181,13 +192,17 @@ class Catalogue:
             for at in range(0, len(keys) if wanted else 0, _LAYERS_A_SEARCH):
                 layers = " ".join(keys[at : at + _LAYERS_A_SEARCH])
                 queries.append(f"+layer:({layers})^0 {wanted}")
-        parameters |= {"queries": queries, "limit": limit, "access": self._sight.listed}
+        parameters |= {"limit": limit, "access": self._sight.listed}
         if not queries:
             return []
-        # From revisions, since that costs its few candidates less than a round trip to check the head.
-        return self._decoded(
-            self._run(statement("read/search", state=_state("past")), **parameters)[0]["found"], live=False
-        )
+
+        def read(mode: str) -> Rows:
+            without = " -bygone:yes" if mode == "live" and selection.is_current else ""
+            asked = [query + without for query in queries]
+            cypher = statement("read/search", state=_state(mode))
+            return self._run(cypher, queries=asked, **parameters)
+
+        return self._listed(read)
 
     def shelved(self, limits: Mapping[Tier, int], limit: int) -> list[Record]:
         """The most recent records of each tier, up to its own limit, and `limit` in all."""
@@ -197,7 +212,7 @@ class Catalogue:
 
         def read(mode: str) -> Rows:
             cypher = statement(f"read/shelves_{mode}")
-            return self._run(cypher, limit=limit, key=self._snapshot.key_id, **parameters)
+            return self._run(cypher, limit=limit, **parameters)
 
         (row,), live = self._pinned(read, with_head=True)
         # These come along, since a slice needs all three.

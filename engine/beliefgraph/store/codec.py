@@ -107,18 +107,25 @@ def _read(reading: Mapping[str, tuple[str, Reader | None]], properties: Mapping[
 _CLAIM_FLAGS = {name: to_camel(name) for name, value in defaults(Claim, "state").items() if value is False}
 
 
-def for_analysts(claim: Claim) -> Properties:
-    """What the engine could do without, and what `WHERE NOT c.disputed` and `c.number > 1000` need."""
+def _bygone(claim: Claim) -> str | None:
+    """Marks a replaced value that no slice shows. It is a word, since the full-text index takes nothing else."""
+    return "yes" if claim.truth is Truth.SUPERSEDED and claim.tier is None else None
+
+
+def conveniences(claim: Claim) -> Properties:
+    """What follows from its fields: for searches, and for `WHERE NOT c.disputed` and `c.number > 1000`."""
     properties: Properties = {stored: getattr(claim, name) for name, stored in _CLAIM_FLAGS.items()}
     if (number := number_in(claim.value)) is not None:
         properties["number"] = number
+    if bygone := _bygone(claim):
+        properties["bygone"] = bygone
     return properties
 
 
 def encode(namespace: str, record: Record) -> Properties:
     properties = _write(type(record), record.__dict__)
     if isinstance(record, Claim):
-        properties |= for_analysts(record)
+        properties |= conveniences(record)
     properties["recordType"] = type(record).__name__
     # Evidence and warrants are reached through their claims, so they need no entries in the layer indexes.
     if not hasattr(record, "claim"):
@@ -132,7 +139,9 @@ def encode_change(before: Record, after: Record) -> Properties:
     differing = after.__dict__.items() - before.__dict__.items()
     changed = {name: value for name, value in differing if value != getattr(before, name)}
     properties = dict.fromkeys(_LAYOUTS[kind].writing[name][0] for name in changed) | _write(kind, changed)
-    if isinstance(after, Claim):
+    if isinstance(after, Claim) and isinstance(before, Claim):
+        if _bygone(after) != _bygone(before):
+            properties["bygone"] = _bygone(after)
         properties |= {_CLAIM_FLAGS[name]: value for name, value in changed.items() if name in _CLAIM_FLAGS}
         if "value" in changed:
             properties["number"] = number_in(after.value)
@@ -152,8 +161,12 @@ def decode_at(properties: Mapping[str, Any], revision: Mapping[str, Any] | None,
     record = decode(properties)
     past = at_commit(record, _read(_LAYOUTS[type(record)].state, revision or {}), seq)
     past.erased, past.revised_seq = record.erased, revision["seq"] if revision else 0
-    if isinstance(past, Claim) and past.access is not Retrieval.NORMAL:
-        past.tier = None
+    if isinstance(past, Claim):
+        if past.access is not Retrieval.NORMAL:
+            past.tier = None
+        # It lists today's sightings.
+        if past.bearing and max(record.revised_seq, properties.get("amendedSeq", 0)) > seq:
+            past.bearing = ()
     return past
 
 

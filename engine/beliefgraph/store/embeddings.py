@@ -26,6 +26,8 @@ class Embedded(NamedTuple):
     vector: bytes | None
     # Only where it was asked for, and there is no vector.
     text: str | None
+    # If it is a replaced value that no slice shows, a commit since which it has been.
+    bygone_seq: int = 0
 
 
 class Embeddings:
@@ -34,7 +36,7 @@ class Embeddings:
         self._given = {"namespace": namespace, "model": model}
 
     def worded(self, after_seq: int, seq: int) -> Iterator[list[Embedded]]:
-        """Pages of the claims that were created, reworded or erased after one commit and up to another."""
+        """Pages of the claims that were created, reworded, erased or replaced after one commit and up to another."""
         low, high = last_position(after_seq), last_position(seq)
         while True:
             rows = self._database.run(

@@ -73,7 +73,7 @@ def migrate(database: Database) -> None:
         if 0 < stored < version:
             # First, so that an older release refuses a database whose migration was cut short.
             database.execute(statement("migrate/record"), version=version, names=[])
-        if path.stem == "0002_words":
+        if path.stem == "0002_search":
             _add_terms(database)
         for step in filter(str.strip, without_comments(path.read_text("utf-8")).split(";")):
             _run(database, step, path)

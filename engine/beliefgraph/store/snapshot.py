@@ -52,6 +52,9 @@ def list_namespaces(database: Database, names: Sequence[str] | None) -> list[tup
 class Snapshot:
     """It caches what it reads, and belongs to one request."""
 
+    # It shows its commit as that was stored, and so may use what the nodes keep for speed.
+    is_plain = True
+
     def __init__(
         self,
         database: Database,
@@ -171,6 +174,16 @@ class Snapshot:
         """Each claim's evidence, warrants and conflicts: one step of a walk toward premises."""
         self._look_ahead(ids, GROUNDS, "-", "->", UNLIMITED)
         return self.pointing_at(ids, GROUNDS)
+
+    def latest_grounds(self, ids: Collection[str]) -> dict[str, list[Record]]:
+        """The same, but a claim that was seen often may lack the sightings that later ones have overtaken."""
+        claims = self.get(ids, Claim).values() if self.is_plain and not self.commit.records else ()
+        listed = self.get((id for claim in claims for id in claim.bearing), Record)
+        listing = {c.id: c.bearing for c in claims if c.bearing and listed.keys() >= set(c.bearing)}
+        found = self.grounds([id for id in ids if id not in listing])
+        for id, conflicts in self.pointing_at(listing, (Edge.INVOLVES,)).items():
+            found[id] = sorted([*map(listed.__getitem__, listing[id]), *conflicts], key=lambda r: r.position)
+        return {id: found[id] for id in ids}
 
     def uses(self, ids: Collection[str], limit: int = UNLIMITED) -> dict[str, list[Record]]:
         """The warrants, conflicts, decisions and actions that name each claim: one step toward dependants."""

@@ -59,7 +59,7 @@ class Past:
         history = self._snapshot.history([record.id for record in copies if record.erased], 1)
         for record in copies:
             if isinstance(record, Claim):
-                # It lists today's sightings.
+                # A draft of the past reads every sighting.
                 record.bearing = ()
             if isinstance(record, Conflict):
                 record.heard = None

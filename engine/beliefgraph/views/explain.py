@@ -107,7 +107,7 @@ class Explainer:
 
     def __init__(self, reader: Reader, claim_ids: Collection[str]) -> None:
         self._reader = reader
-        self._records = upstream(reader.snapshot, claim_ids, rivals=False)
+        self._records = upstream(reader.snapshot, claim_ids, rivals=False, overtaken=False)
         conflicts = [record for record in self._records.values() if isinstance(record, Conflict)]
         self._records |= reader.snapshot.get((m for conflict in conflicts for m in conflict.members), Claim)
         self._judge = Validity.over(self._records.values(), reader.snapshot)

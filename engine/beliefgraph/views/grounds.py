@@ -28,11 +28,17 @@ def members_of(snapshot: Snapshot, conflicts: Collection[Conflict]) -> dict[str,
 
 
 def upstream(
-    snapshot: Snapshot, ids: Collection[str], *, rivals: bool = True, withdrawn: bool = True
+    snapshot: Snapshot,
+    ids: Collection[str],
+    *,
+    rivals: bool = True,
+    withdrawn: bool = True,
+    overtaken: bool = True,
 ) -> dict[str, Record]:
     """The claims and, to any depth, all that their standing is computed from, whoever may see it.
 
-    Without `rivals` it stops at conflicts, and without `withdrawn` at records no longer in force.
+    Without `rivals` it stops at conflicts, and without `withdrawn` at records no longer in force. Without
+    `overtaken` it may leave out the sightings that count for nothing.
     """
     records: dict[str, Record] = dict(snapshot.get(ids, Claim))
     frontier, claims = list(records), 0
@@ -42,9 +48,8 @@ def upstream(
             raise LimitExceeded(
                 f"This rests on more than {limits.CASCADE:,} claims. Ask about a premise of it."
             )
-        found = {
-            r.id: r for grounds in snapshot.grounds(frontier).values() for r in grounds if r.id not in records
-        }
+        grounds = (snapshot.grounds if overtaken else snapshot.latest_grounds)(frontier)
+        found = {r.id: r for group in grounds.values() for r in group if r.id not in records}
         records |= found
         kinds = (Warrant, Conflict) if rivals else (Warrant,)
         leading = [r for r in found.values() if isinstance(r, kinds) and (withdrawn or not r.withdrawn)]

@@ -29,6 +29,8 @@ from beliefgraph.views.grounds import upstream
 class Derived(Snapshot):
     """Reads through another snapshot, and converts or drops what it finds."""
 
+    is_plain = False
+
     def __init__(self, base: Snapshot, seq: int, time: datetime) -> None:
         super().__init__(base.database, base.namespace, seq, time=time)
         self.base = base

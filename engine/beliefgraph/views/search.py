@@ -22,6 +22,8 @@ from beliefgraph.views.vectors import CROWD, Among, Near, Scan, Vector, nearest_
 # The most claims that a search waits to have embedded. Words find those of a longer backlog.
 _WAIT_FOR = 500
 _MOST_CHECKED = 5_000
+# A replaced value may lead to what replaced it, but of thousands only the nearest are read.
+_MOST_BYGONE = 24
 
 
 class _Compared(NamedTuple):
@@ -95,8 +97,13 @@ class Finder:
         scans = aside.submit(meanings.scans, snapshot.namespace, snapshot.seq, [where], _WAIT_FOR)
 
         def compare(vector: Vector) -> _Compared:
-            (near,) = nearest_in(scans.result(), vector, self.LEAST_COSINE)
-            return _Compared(vector, scans.result()[0], near)
+            (scan,) = scans.result()
+            nears = nearest_in([scan, current := scan.current_at(snapshot.seq)], vector, self.LEAST_COSINE)
+            near = next(nears)
+            bygone = near.only(scan.table.is_bygone(near.rows, snapshot.seq))
+            if len(bygone) <= _MOST_BYGONE or not (selection.is_current and snapshot.is_plain):
+                return _Compared(vector, scan, near)
+            return _Compared(vector, current, next(nears).with_nearest(bygone, _MOST_BYGONE))
 
         asked = aside.submit(lambda: compare(meanings.embedder.embed([query])[0]))
 

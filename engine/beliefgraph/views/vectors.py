@@ -2,10 +2,10 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,7 @@ class Vectors:
         self._group_numbers: dict[_Group, int] = {}
         self._groups = np.zeros(0, np.uint8)
         self._subjects = np.zeros(0, np.int64)
+        self._bygone = np.zeros(0, np.int32)
         # Each row's layer, and each layer's rows, so that one user's search never looks at another's.
         self._layer_numbers: dict[str, int] = {}
         self._layers = np.zeros(0, np.int32)
@@ -102,9 +103,7 @@ class Vectors:
     def _drop_oldest(self) -> None:
         self.dropped += int(np.count_nonzero(self._groups[:_BLOCK]))
         self._blocks, self._ids, self._signs = self._blocks[1:], self._ids[_BLOCK:], self._signs[:, _BLOCK:]
-        self._groups, self._subjects, self._layers = (
-            column[_BLOCK:] for column in (self._groups, self._subjects, self._layers)
-        )
+        self._change_columns(lambda column: column[_BLOCK:])
         self._rows = {id: row for row, id in enumerate(self._ids)}
         self._layer_rows.clear()
         for row, layer in enumerate(self._layers[: len(self._ids)].tolist()):
@@ -121,19 +120,22 @@ class Vectors:
         group = _Group(entry.sensitivity, entry.structured, entry.provisional)
         self._groups[row] = self._group_numbers.setdefault(group, len(self._group_numbers) + 1)
         self._subjects[row], self._signs[:, row] = hash(entry.subject), signs
+        self._bygone[row] = entry.bygone_seq
 
     def _make_room(self, row: int, width: int, words: int) -> None:
         if row == len(self._groups):
             more = max(row // 4, 16)
-            self._groups, self._subjects, self._layers = (
-                np.pad(column, (0, more)) for column in (self._groups, self._subjects, self._layers)
-            )
+            self._change_columns(lambda column: np.pad(column, (0, more)))
             self._signs = np.pad(self._signs, ((0, words - len(self._signs)), (0, more)))
         if row // _BLOCK == len(self._blocks):
             # A small namespace keeps a small block.
             self._blocks = [*self._blocks, np.zeros((_BLOCK if row else 16, width), np.float32)]
         elif row == len(self._blocks[0]) < _BLOCK:
             self._blocks = [np.pad(self._blocks[0], ((0, row), (0, 0)))]
+
+    def _change_columns(self, change: Callable[[Any], Any]) -> None:
+        columns = self._groups, self._subjects, self._layers, self._bygone
+        self._groups, self._subjects, self._layers, self._bygone = map(change, columns)
 
     def of(self, ids: Iterable[str]) -> dict[str, Vector]:
         rows = ((id, self._rows[id]) for id in ids if id in self._rows)
@@ -148,7 +150,7 @@ class Vectors:
         elif size <= max(CROWD, len(self._ids) // 16):
             lists = (np.array(self._layer_rows[number], np.intp) for number in numbers)
             pool = np.sort(np.concatenate([np.zeros(0, np.intp), *lists]))
-        table = _Table(self._ids, self._blocks, self._signs[:, : len(self._ids)])
+        table = _Table(self._ids, self._blocks, self._signs[:, : len(self._ids)], self._bygone)
         return Scan(table, pool, self._filter(among, numbers))
 
     def _filter(self, among: Among, numbers: list[int]) -> Callable[[Rows], Rows]:
@@ -188,6 +190,11 @@ class _Table(NamedTuple):
     ids: list[str]
     blocks: list[Vector]
     signs: NDArray[np.uint64]
+    bygone: NDArray[np.int32]
+
+    def is_bygone(self, rows: Rows, seq: int) -> Mask:
+        since = self.bygone[rows]
+        return (since > 0) & (since <= seq)
 
     def differing(self, vector: Vector, rows: Rows | None) -> NDArray[np.uint16]:
         """How many signs each row has that the vector hasn't."""
@@ -208,8 +215,9 @@ class _Table(NamedTuple):
 
 
 def _products(block: Vector, rows: Rows, vector: Vector) -> Vector:
-    # Picking rows copies them, which pays only for a few.
-    products: Vector = block[rows] @ vector if 4 * len(rows) < len(block) else (block @ vector)[rows]
+    # Picking rows copies them, which pays only for a few. `@` would wake threads that then spin for long.
+    is_few = 4 * len(rows) < len(block)
+    products: Vector = np.vecdot(block[rows], vector) if is_few else np.vecdot(block, vector)[rows]
     return products
 
 
@@ -226,6 +234,10 @@ class Scan:
     def _rows(self) -> Rows:
         return self.allowed(np.arange(self.table.signs.shape[1]) if self.pool is None else self.pool)
 
+    def current_at(self, seq: int) -> "Scan":
+        """Without the values that are known to have been replaced by that commit."""
+        return replace(self, allowed=lambda rows: self.allowed(rows[~self.table.is_bygone(rows, seq)]))
+
     def near(self, vector: Vector, floor: float) -> "Near":
         """Exactly, at a cost that grows with the rows."""
         return self._near(self._rows, vector, floor, is_whole=True)
@@ -236,7 +248,7 @@ class Scan:
         # A shortlist that is mostly far away has all that is near.
         return Near(self.table.ids, rows[close], cosines[close], is_whole or 2 * close.sum() <= len(rows))
 
-    def _shortlisted(self, differing: NDArray[np.uint16], vector: Vector, floor: float) -> "Near":
+    def shortlisted(self, differing: NDArray[np.uint16], vector: Vector, floor: float) -> "Near":
         def within(most: int, last: int = 0) -> Rows:
             places = np.flatnonzero(differing <= most)[-last:]
             return self.allowed(places if self.pool is None else self.pool[places])
@@ -253,21 +265,20 @@ class Scan:
         return self.near(vector, floor)
 
 
-def nearest_in(scans: Sequence[Scan], vector: Vector, floor: float) -> list["Near"]:
+def nearest_in(scans: Iterable[Scan], vector: Vector, floor: float) -> Iterator["Near"]:
     """Like `near`, for scans that were made together. In a crowd, only from the rows with the most like signs.
 
     Signs are a thirty-second of the bytes, and the nearest by cosine are nearly always among those rows.
     """
-    found, of_all = [], None
+    of_all = None
     for scan in scans:
         if (scan.table.signs.shape[1] if scan.pool is None else len(scan.pool)) <= CROWD:
-            found.append(scan.near(vector, floor))
+            yield scan.near(vector, floor)
         elif scan.pool is None:
             of_all = scan.table.differing(vector, None) if of_all is None else of_all
-            found.append(scan._shortlisted(of_all, vector, floor))
+            yield scan.shortlisted(of_all, vector, floor)
         else:
-            found.append(scan._shortlisted(scan.table.differing(vector, scan.pool), vector, floor))
-    return found
+            yield scan.shortlisted(scan.table.differing(vector, scan.pool), vector, floor)
 
 
 @dataclass(frozen=True)
@@ -281,9 +292,16 @@ class Near:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def only(self, places: Mask | Rows) -> "Near":
+        return replace(self, rows=self.rows[places], cosines=self.cosines[places])
+
     def without(self, other: "Near") -> "Near":
-        new = ~np.isin(self.rows, other.rows)
-        return replace(self, rows=self.rows[new], cosines=self.cosines[new])
+        return self.only(~np.isin(self.rows, other.rows))
+
+    def with_nearest(self, other: "Near", count: int) -> "Near":
+        added = other.only(np.argsort(-other.cosines, kind="stable")[:count])
+        rows, places = np.unique(np.concatenate([self.rows, added.rows]), return_index=True)
+        return replace(self, rows=rows, cosines=np.concatenate([self.cosines, added.cosines])[places])
 
     def nearest(self, count: int) -> dict[str, float]:
         """Best first. Ties go by id, so that every server gives the same."""

@@ -13,7 +13,7 @@ from beliefgraph.kernel.commands.claims import assert_claims, identity_of
 from beliefgraph.kernel.commands.links import Linker, Sighting
 from beliefgraph.kernel.commands.premises import Resting, confirm, rest
 from beliefgraph.kernel.commands.testimony import Testimony, current_last
-from beliefgraph.kernel.draft import GROUNDS, Draft
+from beliefgraph.kernel.draft import Draft
 from beliefgraph.kernel.fingerprints import is_copy
 from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
 from beliefgraph.truth.records import WORDING, Claim, Evidence, Observation
@@ -46,7 +46,11 @@ class _Plan:
 def assert_statements(draft: Draft, observation: Observation, reading: Reading) -> tuple[str, ...]:
     """The ids of the claims that the statements yield, in order."""
     plans = _Planner(draft, observation, reading).plans
-    group = _group(draft, observation, {plan.stored.id for plan in plans if plan.stored})
+    restated = {plan.stored.id: plan.stored for plan in plans if plan.stored}.values()
+    earlier = [piece for piece in draft.support_of(restated) if isinstance(piece, Evidence)]
+    group = _group(draft, observation, earlier)
+    # A source that says its own words again has merged nothing, and needs no link to undo that by.
+    own = {piece.claim for piece in earlier if piece.source == observation.source and not piece.withdrawn}
     entries, given, adopted = [], set(), set()
     said = [plan for plan in plans if not plan.is_echo]
     for plan in said:
@@ -87,7 +91,8 @@ def assert_statements(draft: Draft, observation: Observation, reading: Reading) 
             resting += [Resting(claim, piece, statement.premises)] if statement.premises else []
             confirm(draft, statement, claim)
         sighting = Sighting(statement, claim, evidence)
-        if plan.merged_by and not statement.predicate:
+        is_own_repeat = claim.id in own and statement.text == claim.text and not plan.is_echo
+        if plan.merged_by and not statement.predicate and not is_own_repeat:
             linker.record(sighting, claim, plan.merged_by, piece)
         if not plan.is_echo:
             linker.follow(sighting)
@@ -202,7 +207,7 @@ def _mark(draft: Draft, observation: Observation, statement: Statement, claim: C
         set_security(draft, claim, Security.SUSPICIOUS, RecordClass.WEAK, _SUSPICION)
 
 
-def _group(draft: Draft, observation: Observation, restated: Collection[str]) -> str | None:
+def _group(draft: Draft, observation: Observation, earlier: Collection[Evidence]) -> str | None:
     """A copy speaks in the group of its original, which stands behind the claims that it repeats."""
     settles = observation.quality in SETTLING
     if observation.group or (settles and len((observation.text or "").split()) < _SHORTEST_SETTLING_COPY):
@@ -210,7 +215,7 @@ def _group(draft: Draft, observation: Observation, restated: Collection[str]) ->
     # Within one class only, or an AGENT's copy could join two settling voices into one.
     latest = {
         piece.source: piece
-        for piece in sorted(draft.pointing_at(restated, GROUNDS, Evidence), key=lambda e: e.position)
+        for piece in sorted(earlier, key=lambda e: e.position)
         if piece.observation
         and piece.stance is Stance.SUPPORTS
         and not piece.withdrawn

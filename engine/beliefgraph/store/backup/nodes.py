@@ -121,8 +121,9 @@ class Checker:
         record = typed.record(node.properties)
         node.labels[:] = codec.labels(record)
         if isinstance(record, Claim):
-            node.properties.pop("number", None)
-            node.properties.update(codec.for_analysts(record))
+            for name in ("number", "bygone"):
+                node.properties.pop(name, None)
+            node.properties.update(codec.conveniences(record))
             if self._header.format == 1 and (terms := inner_words(record.text or "")):
                 node.properties["terms"] = terms
         line.links.extend(record.edges())

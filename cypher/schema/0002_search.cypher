@@ -1,0 +1,13 @@
+// A replaced value that no slice shows is marked, so that a search can pass over thousands of them in the index.
+MATCH (c:Claim) WHERE c.truth = 'SUPERSEDED' AND c.tier IS NULL AND c.bygone IS NULL
+CALL (c) {
+  SET c.bygone = 'yes'
+} IN TRANSACTIONS OF 5000 ROWS;
+
+// Words are also found by their parts, which claims list in `terms`. `migrations.py` gives older claims theirs.
+CREATE FULLTEXT INDEX beliefgraph_claim_search IF NOT EXISTS
+FOR (n:Claim) ON EACH [n.layer, n.text, n.subject, n.regarding, n.terms, n.bygone]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}};
+
+DROP INDEX beliefgraph_claim_words IF EXISTS;
+DROP INDEX beliefgraph_claim_terms IF EXISTS;
