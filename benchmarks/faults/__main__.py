@@ -1,6 +1,6 @@
 """Writes, reads and subscribes through two servers while they, Neo4j and their connections are killed.
 
-    python -m benchmarks.faults [--server-kills 35] [--neo4j-kills 15] [--seed 1]
+    python -m benchmarks.faults [--server-kills 180] [--neo4j-kills 20] [--seed 1]
 
 It runs a Neo4j of its own, whatever NEO4J_URI says, and exits with 1 if an invariant was broken.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.faults.run import Plan, run
 
 _OPTIONS = {
+    "writers": "how many write at once",
     "server_kills": "how often a server gets SIGKILL",
     "neo4j_kills": "how often Neo4j does",
     "freezes": "how often Neo4j is made to hang",
@@ -33,6 +34,8 @@ def main() -> None:
     plan = Plan(**vars(parser.parse_args()))
     if min(plan.server_kills, plan.neo4j_kills, plan.freezes) < 0:
         parser.error("a number of faults can't be negative")
+    if plan.writers < 4:
+        parser.error("there are at least 4 writers")
     if not (0 <= plan.cut_share <= 0.5 and plan.stage_rows >= 100):
         parser.error("--cut-share is from 0 to 0.5, and --stage-rows at least 100")
     with tempfile.TemporaryDirectory() as folder:

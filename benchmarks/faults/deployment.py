@@ -45,8 +45,9 @@ class Server:
     def __init__(self, folder: Path, connection: Connection, owner_key: str, stage_rows: int) -> None:
         self.log = folder.with_suffix(".log")
         self.port = 0
+        self._tally = folder.with_suffix(".tally")
         self._command = [sys.executable, "-P", str(Path(__file__).with_name("server.py")), str(stage_rows)]
-        self._command += ["--port=0", "--json", f"--data-dir={folder}"]
+        self._command += [str(self._tally), "--port=0", "--json", f"--data-dir={folder}"]
         settings = {"OWNER_KEY": owner_key, "MODELS": "off", "DEBUG": ""}
         self._environment = os.environ | connection.as_environment()
         self._environment |= {f"BELIEFGRAPH_{name}": value for name, value in settings.items()}
@@ -55,6 +56,10 @@ class Server:
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
+
+    def joined(self) -> int:
+        """How many of its writes have joined another's transaction."""
+        return self._tally.stat().st_size
 
     def launch(self) -> None:
         with self.log.open("ab") as log:

@@ -16,8 +16,9 @@ from benchmarks.faults.workload import NAMESPACE, Workload
 
 @dataclass(frozen=True)
 class Plan:
-    server_kills: int = 35
-    neo4j_kills: int = 15
+    writers: int = 16
+    server_kills: int = 180
+    neo4j_kills: int = 20
     freezes: int = 2
     cut_share: float = 0.1
     stage_rows: int = 200
@@ -41,7 +42,7 @@ def run(plan: Plan, folder: Path) -> Outcome:
     with deployed(folder, plan.stage_rows, plan.cut_share, plan.seed) as deployment:
         key = _stored_key(deployment)
         # A dependant costs five rows, so the fan's commits have three stages.
-        workload = Workload(deployment.url, key, fan=plan.stage_rows // 2)
+        workload = Workload(deployment.url, key, plan.stage_rows // 2, plan.writers)
         strikes = Strikes(deployment, workload, plan.seed)
         workload.start()
         deployment.bolt.on = deployment.http.on = True
@@ -77,11 +78,13 @@ def _counts(deployment: Deployment, workload: Workload, strikes: Strikes) -> dic
     return {
         **strikes.made,
         "Of those, made as a staged commit was being applied": strikes.amid_stages,
+        "Of those, made as writes were sharing a transaction": strikes.amid_groups,
         "Bolt connections cut at a commit": deployment.bolt.cuts.total(),
         "HTTP connections cut at a write": deployment.http.cuts.total(),
         "Acknowledged writes": len(workload.pairs) + sum(map(len, workload.flips.values())),
         "Of those, cascades": sum(map(len, workload.flips.values())),
         "Of those, staged": len(workload.flips["fan"]),
+        "Writes that joined another's transaction": sum(server.joined() for server in deployment.servers),
         "Reads checked": sum(count for name, count in workload.done.items() if name.endswith("reader")),
         "Revisions that each subscriber got": min(map(len, workload.feeds)),
     }

@@ -24,17 +24,26 @@ class Strikes:
         self._deployment, self._workload = deployment, workload
         self._rng = random.Random(f"strikes {seed}")
         self.made: Counter[str] = Counter()
-        self.amid_stages = 0
+        self.amid_stages = self.amid_groups = 0
         self.seconds: defaultdict[str, list[float]] = defaultdict(list)
 
     def make(self, kind: str) -> None:
         self.wait_for_work()
         time.sleep(self._rng.uniform(0, 1))
-        # Left to chance, few would find a staged commit half applied. So every other one waits for that.
-        if self.made[kind] % 2 == 0:
+        # Left to chance, few would find a staged commit half applied, or a group in flight.
+        server = self._rng.choice(self._deployment.servers)
+        if self.made.total() % 2 == 0:
             self._until("a staged commit", self._is_staging, pause=0.01)
             self.amid_stages += 1
-        {KILL_SERVER: self._kill_server, KILL_NEO4J: self._kill_neo4j, FREEZE_NEO4J: self._freeze}[kind]()
+        else:
+            joined = server.joined()
+            self._until("a shared transaction", lambda: server.joined() > joined, pause=0.001)
+            time.sleep(self._rng.uniform(0, 0.03))
+            self.amid_groups += 1
+        if kind == KILL_SERVER:
+            self._kill_server(server)
+        else:
+            {KILL_NEO4J: self._kill_neo4j, FREEZE_NEO4J: self._freeze}[kind]()
         self.made[kind] += 1
 
     def wait_for_work(self) -> None:
@@ -52,8 +61,7 @@ class Strikes:
     def _is_staging(self) -> bool:
         return bool(self._deployment.database.run(statement("write/staged")))
 
-    def _kill_server(self) -> None:
-        server = self._rng.choice(self._deployment.servers)
+    def _kill_server(self, server: Server) -> None:
         server.end(signal.SIGKILL)
         server.launch()
         server.wait_until_ready()

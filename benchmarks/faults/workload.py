@@ -20,6 +20,9 @@ _LAST = "the-last-claim"
 _CHAIN = 10
 _BATCH = 2_000
 _PAUSE_SECONDS = 0.1
+# All begin on a beat, so that their writes arrive together.
+_BEAT_SECONDS = 0.4
+_PAIRS_A_SUBJECT = 200
 
 _ASSERT = """mutation($scope: Scope!, $claims: [ClaimInput!]!, $options: WriteOptions) {
   delta: assertClaims(scope: $scope, claims: $claims, options: $options) {
@@ -29,12 +32,12 @@ _ASSERT = """mutation($scope: Scope!, $claims: [ClaimInput!]!, $options: WriteOp
 _FLIP = """mutation($scope: Scope!, $id: ID!, $options: WriteOptions) {
   delta: %s(scope: $scope, id: $id, options: $options) { seq changes(first: 0) { totalCount } }
 }"""
-_LOOK = """query($scope: Scope!, $family: String!, $id: ID!) {
+_LOOK = """query($scope: Scope!, $family: String!, $id: ID!, $pair: String!) {
   slice(scope: $scope, budget: 0) { seq }
   root: belief(scope: $scope, id: $id) { holds }
   holding: beliefs(scope: $scope, filter: {subject: $family, holds: true}) { totalCount }
   sample: beliefs(scope: $scope, filter: {subject: $family}, first: 200) { nodes { holds } }
-  pairs: beliefs(scope: $scope, filter: {subject: "pair"}) { totalCount }
+  pairs: beliefs(scope: $scope, filter: {subject: $pair}) { totalCount }
 }"""
 
 
@@ -48,8 +51,9 @@ def _claim(id: str, subject: str, premise: str | None = None) -> dict[str, Any]:
 class Workload:
     """A pair is a premise and its conclusion in one write. A family is a root and all that rests on it."""
 
-    def __init__(self, url: str, key: str, fan: int) -> None:
-        self._url, self._key = url, key
+    def __init__(self, url: str, key: str, fan: int, writers: int) -> None:
+        """One writer flips each family, and the others add pairs."""
+        self._url, self._key, self._writers = url, key, writers
         self.families = {"chain": _CHAIN + 1, "fan": fan + 1}
         self.pairs: dict[str, int] = {}
         """The acknowledged ones, by their premise's id, with their commits."""
@@ -73,8 +77,10 @@ class Workload:
             for at in range(0, len(claims), _BATCH):
                 self._insist(line, _ASSERT, f"set-up-{at}", claims=claims[at : at + _BATCH])
         steps = {
-            "keyed writer": self._add_pair,
-            "keyless writer": self._add_pair_once,
+            **{
+                f"writer {writer}": partial(self._add_pair_once if writer % 2 else self._add_pair, writer)
+                for writer in range(self._writers - len(self.families))
+            },
             **{f"{family} writer": partial(self._flip, family) for family in self.families},
             **{f"{family} reader": partial(self._look, family) for family in self.families},
         }
@@ -112,7 +118,7 @@ class Workload:
     def _repeat(self, name: str, step: Callable[[Transport, int], None]) -> None:
         with self._transport() as line:
             for number in itertools.count():
-                if self._stopping.wait(_PAUSE_SECONDS):
+                if self._stopping.wait(-time.monotonic() % _BEAT_SECONDS):
                     return
                 with suppress(Unavailable):
                     step(line, number)
@@ -136,18 +142,22 @@ class Workload:
         if found != expected:
             self.violations.append(f"{what}: {found!r}, not {expected!r}.")
 
-    @staticmethod
-    def _pair(id: str) -> list[dict[str, Any]]:
-        return [_claim(id, "pair"), _claim(f"{id}-so", "pair", id)]
+    def _subject(self) -> str:
+        """That of the latest pairs. It moves on, so that counting them stays cheap."""
+        return f"pair{len(self.pairs) // _PAIRS_A_SUBJECT}"
 
-    def _add_pair(self, line: Transport, number: int) -> None:
-        id = f"keyed{number}"
+    def _pair(self, id: str) -> list[dict[str, Any]]:
+        subject = self._subject()
+        return [_claim(id, subject), _claim(f"{id}-so", subject, id)]
+
+    def _add_pair(self, writer: int, line: Transport, number: int) -> None:
+        id = f"keyed{writer}-{number}"
         self.pairs[id], changes = self._insist(line, _ASSERT, id, claims=self._pair(id))
         self._expect(f"Changes in the reply to {id}", changes, 2)
 
-    def _add_pair_once(self, line: Transport, number: int) -> None:
+    def _add_pair_once(self, writer: int, line: Transport, number: int) -> None:
         """Only the server's own request key stands between this and a second commit."""
-        id = f"keyless{number}"
+        id = f"keyless{writer}-{number}"
         self.doubtful.add(id)
         self.pairs[id], changes = self._write(line, _ASSERT, claims=self._pair(id))
         self.doubtful.remove(id)
@@ -163,7 +173,7 @@ class Workload:
 
     def _look(self, family: str, line: Transport, _: int) -> None:
         acknowledged = self._newest
-        seen = line.execute(_LOOK, {"scope": SCOPE, "family": family, "id": family})
+        seen = line.execute(_LOOK, {"scope": SCOPE, "family": family, "id": family, "pair": self._subject()})
         seq, holds = seen["slice"]["seq"], seen["root"]["holds"]
         if seq < acknowledged:
             self.violations.append(f"A read saw commit {seq} after {acknowledged} was acknowledged.")

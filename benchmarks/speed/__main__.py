@@ -1,7 +1,7 @@
 """Grows one namespace through the given sizes, and at each times the engine, the floor and the peers.
 
 The database is the one that NEO4J_URI names, or else a temporary one with the managed Neo4j's defaults.
-Every timed answer is checked. The default run takes about 45 minutes on two cores, and 10 GB of disk.
+Every timed answer is checked. The default run takes about 45 minutes on two cores, and 15 GB of disk.
 """
 
 import argparse
@@ -20,17 +20,18 @@ from beliefgraph.store.connection import Connection
 from beliefgraph.store.database import Database
 from beliefgraph.views.models import Models
 from benchmarks.database import scratch_database
-from benchmarks.speed import load, machine, page, peers, report
-from benchmarks.speed.corpus import Corpus, as_input
+from benchmarks.speed import load, machine, pasts, peers, report, turns
+from benchmarks.speed.corpus import Corpus
 from benchmarks.speed.floor import Floor
 from benchmarks.speed.graph import Graph, Rig
+from benchmarks.speed.interfaces import Interfaces
 from benchmarks.speed.ours import serving
 from benchmarks.speed.rivals import Rival
 from benchmarks.speed.sheet import STRAINED, Sheet
 from benchmarks.speed.vectors import REAL, Vectors
 
 _TIMED_PEER_LOAD = 10_000
-_RECORDED = ("sizes", "revisions", "namespaces", "cascade", "dependants")
+_RECORDED = ("sizes", "revisions", "namespaces", "cascade", "dependants", "users", "pasts")
 
 
 def _options(arguments: list[str] | None) -> argparse.Namespace:
@@ -44,6 +45,9 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     add("--namespaces", type=int, default=1_000, help="others beside the strained graph")
     add("--dependants", type=int, default=1_000, help="of the premise that is retracted")
     add("--cascade", type=int, default=10_000, help="dependants in the cascade that runs beside slices")
+    add("--users", type=int, nargs=2, default=[10, 10_000], help="few and many, of 100 claims each")
+    add("--pasts", type=int, nargs=2, default=[200, 2_000], help="few and many old values and sightings")
+    add("--visits", type=int, default=5, help="timed calls of each interface; 0 skips them")
     add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES, help="with no name, none")
     add("--peers-up-to", type=int, default=REAL, help="the largest size that peers are run at")
     add("--docs", type=Path, help="a folder whose measurements.md and growth.svg get the results")
@@ -53,6 +57,8 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     options.sizes = sorted(set(options.sizes))
     if not 0 < options.sizes[0] <= REAL or min(options.rounds, options.cascade) < 1:
         parser.error(f"Give a size from 1 to {REAL:,}, and at least one round and one dependant.")
+    if not all(0 < few < many for few, many in (options.users, options.pasts)):
+        parser.error("--users and --pasts each take a smaller and a larger number, from 1.")
     if options.peers_up_to > REAL:
         parser.error(f"Peers run at up to {REAL:,} claims.")
     return options
@@ -78,8 +84,8 @@ def _measure_load(graph: Graph, options: argparse.Namespace, folder: Path) -> No
     figures["memory"] = machine.memory(graph.rig, folder)
     figures |= {f"writers {n}": rate for n, rate in load.write_rates(graph, options.rounds).items()}
     load.time_writes_beside_questions(graph, max(options.rounds // 4, 1))
-    graph.await_embeddings()
-    load.time_start_up(graph, max(options.rounds // 20, 1))
+    graph.searcher.await_embeddings()
+    turns.time_beside_a_long_reply(graph, max(options.rounds // 10, 1))
     load.time_slices_under_load(graph, options.rounds, options.observations, options.cascade)
 
 
@@ -100,7 +106,7 @@ def _measure_strained(beside: Graph, options: argparse.Namespace) -> None:
 
 def _compared_graph(rig: Rig, namespace: str, options: argparse.Namespace) -> Graph:
     graph = Graph(rig, namespace, Corpus(dependants=options.dependants))
-    rig.floor.add(as_input(graph.fixtures))
+    rig.floor.add_hub(options.dependants)
     return graph
 
 
@@ -110,6 +116,11 @@ def _warm_up(rig: Rig, connection: Connection, namespace: str, options: argparse
         graph = _compared_graph(replace(rig, floor=floor, sheet=Sheet()), namespace, options)
         graph.grow(options.warm_up, with_floor=True)
         graph.measure(options.rounds)
+        turns.measure(graph, _turns(options))
+
+
+def _turns(options: argparse.Namespace) -> int:
+    return max(options.rounds // 4, 1)
 
 
 def _rivals(
@@ -162,6 +173,9 @@ def run(stack: ExitStack, options: argparse.Namespace) -> Sheet:
     sheet.figures |= {name: getattr(options, name) for name in _RECORDED}
     company = stack.enter_context(ExitStack())
     rivals = list(_rivals(company, graph, connection, folder, options.peers))
+    users = turns.Users(rig, f"{namespace}-users")
+    users.grow(options.users[0])
+    users.measure(_turns(options))
 
     for size in options.sizes:
         _say(f"Growing to {size:,} claims")
@@ -169,15 +183,21 @@ def run(stack: ExitStack, options: argparse.Namespace) -> Sheet:
         graph.grow(size, with_floor=size in compared)
         _say("Measuring")
         graph.measure(options.rounds)
+        turns.measure(graph, _turns(options))
         sheet.figures["bytes a claim"] = (machine.stored_bytes(folder) - stored) / added
         if size == compared[-1]:
             _measure_load(graph, options, folder)
+            pasts.measure(rig, namespace, options.pasts, _turns(options))
+            sheet.stage = str(size)
+        if options.visits and size in (compared[0], compared[-1]):
+            _say("Timing the interfaces")
+            Interfaces(graph, folder, options.visits).measure()
         if size == compared[len(compared) // 2]:
             _say("Straining")
             _measure_strained(graph, options)
         if options.samples:
             sheet.save(options.samples)
-        if size <= options.peers_up_to:
+        if size <= options.peers_up_to and size in (compared[0], compared[-1]):
             _measure_rivals(rivals, graph, max(options.rounds // 2, 1))
         if size not in compared:
             sheet.figures["largest memory"] = machine.memory(rig, folder)
@@ -189,6 +209,11 @@ def run(stack: ExitStack, options: argparse.Namespace) -> Sheet:
             company.close()
         if options.samples:
             sheet.save(options.samples)
+    _say(f"Growing to {options.users[-1]:,} users")
+    users.grow(options.users[-1])
+    users.measure(_turns(options))
+    if options.samples:
+        sheet.save(options.samples)
     return sheet
 
 
@@ -198,7 +223,7 @@ def main(arguments: list[str] | None = None) -> None:
         sheet = Sheet.load(options.from_samples) if options.from_samples else run(stack, options)
     print(report.markdown(sheet))
     if options.docs:
-        page.publish(sheet, options.docs)
+        report.publish(sheet, options.docs)
 
 
 if __name__ == "__main__":

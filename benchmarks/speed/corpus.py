@@ -8,6 +8,7 @@ SOURCES = 50
 # Every fifth claim is a conclusion.
 _DERIVED = 5
 _FACTS_A_SUBJECT = 4
+_INPUT = ("id", "text", "subject", "predicate", "value", "evidence", "warrants")
 
 _SYLLABLES = [start + end for start in "bdfghklmnprstvz" for end in ("a", "e", "i", "o", "u", "an", "or")]
 _CITIES = ["Leeds", "Porto", "Lyon", "Osaka", "Austin", "Perth", "Bergen", "Quito", "Pune", "Gdansk", "Cork"]
@@ -60,6 +61,10 @@ def _name(number: int) -> str:
     return "".join(_SYLLABLES[code // base**place % base] for place in range(3)).capitalize()
 
 
+def lowered(phrase: str) -> str:
+    return phrase[0].lower() + phrase[1:]
+
+
 def fact(number: int) -> dict:
     """The sentence with its parts, and a question that it answers in other words."""
     subject, place = divmod(number, _FACTS_A_SUBJECT)
@@ -71,8 +76,8 @@ def fact(number: int) -> dict:
         "text": f"{about} {relation} {value}.",
         "about": about,
         "relation": relation,
-        "value": value,
-        "question": question.format(f"t{about[1:]}"),
+        "object": value,
+        "question": question.format(lowered(about)),
     }
 
 
@@ -95,6 +100,11 @@ class Corpus:
         rng = random.Random(number)
         requires = {f"c{int(number * rng.random() ** 2)}" for _ in range(rng.randint(1, 3))}
         return {"id": f"c{number}", **fact(number), "warrants": [_warrant(sorted(requires))]}
+
+    def own_claim(self, number: int) -> dict:
+        """The same, but a conclusion rests on the claim just before it, which is the same user's."""
+        claim = self.claim(number)
+        return claim | {"warrants": [_warrant([f"c{number - 1}"])]} if "warrants" in claim else claim
 
     def premise(self, id: str | None = None) -> dict:
         self._spare -= 1
@@ -123,4 +133,4 @@ def _warrant(requires: list[str]) -> dict:
 
 def as_input(claims: list[dict]) -> list[dict]:
     """Without the parts that only peers and checks use."""
-    return [{k: claim[k] for k in ("id", "text", "evidence", "warrants") if k in claim} for claim in claims]
+    return [{name: claim[name] for name in _INPUT if name in claim} for claim in claims]

@@ -1,64 +1,63 @@
-"""The floor: the same storage work in bare Cypher, under labels of its own.
+"""The floor: the least storage work that each operation needs, in bare Cypher, under labels of its own.
 
-A premise is four nodes (claim, evidence, warrant, revision) and five edges, under uniqueness constraints, two
-range indexes and a full-text index. A conclusion has no evidence, and two edges for each of its premises.
-A commit is one transaction of two statements: lock and read, then write.
+A claim is four nodes (claim, evidence, warrant, revision) with unique ids, and five edges, under two range
+indexes and a full-text index. A commit locks and reads in one statement, and writes in another.
 """
+
+import hashlib
 
 import neo4j
 
 from beliefgraph.store.connection import Connection
 
 _SCHEMA = [
-    "CREATE CONSTRAINT IF NOT EXISTS FOR (n:FloorSpace) REQUIRE n.name IS UNIQUE",
     *(
-        f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:Floor{kind}) REQUIRE (n.space, n.id) IS UNIQUE"
-        for kind in ("Claim", "Evidence", "Warrant", "Source")
+        f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:Floor{kind}) REQUIRE n.id IS UNIQUE"
+        for kind in ("Claim", "Evidence", "Warrant", "Revision")
     ),
-    "CREATE INDEX IF NOT EXISTS FOR (n:FloorClaim) ON (n.space, n.holds, n.seq)",
+    "CREATE INDEX IF NOT EXISTS FOR (n:FloorClaim) ON (n.holds, n.seq)",
     "CREATE INDEX IF NOT EXISTS FOR (n:FloorRevision) ON (n.space, n.seq)",
     "CREATE FULLTEXT INDEX floor_words IF NOT EXISTS FOR (n:FloorClaim) ON EACH [n.text]",
+    "MERGE (head:FloorHead) ON CREATE SET head.seq = 0 MERGE (:FloorSource)",
     "CALL db.awaitIndexes()",
 ]
 _LOCK = """
-MERGE (s:FloorSpace {name: $space}) SET s.seq = coalesce(s.seq, 0) + 1
-WITH s RETURN s.seq AS seq,
-  COLLECT { UNWIND $ids AS id MATCH (c:FloorClaim {space: $space, id: id}) RETURN c.id }
+MATCH (head:FloorHead) SET head.seq = head.seq + 1
+RETURN head.seq, COUNT { MATCH (known:FloorClaim) WHERE known.id IN $ids }
 """
 _CLAIMS = """
+MATCH (source:FloorSource)
 UNWIND $rows AS row
-CREATE (c:FloorClaim {space: $space, id: row.id, text: row.text, truth: 'SUPPORTED', holds: true, seq: $seq})
-CREATE (w:FloorWarrant {space: $space, id: 'w' + row.id, quality: 'TOOL_RESULT'})
-CREATE (r:FloorRevision {space: $space, seq: $seq, after: 'SUPPORTED', recordedAt: datetime()})
-CREATE (w)-[:F_WARRANTS]->(c), (r)-[:F_REVISES]->(c)
-FOREACH (piece IN coalesce(row.evidence, []) |
-  MERGE (source:FloorSource {space: $space, id: piece.source})
-  CREATE (e:FloorEvidence {space: $space, id: 'e' + row.id, quality: piece.quality, observedAt: datetime()})
-  CREATE (e)-[:F_SUPPORTS]->(c), (e)-[:F_FROM]->(source), (w)-[:F_CITES]->(e))
-WITH collect([row, c, w]) AS made
-CALL (made) {
-  UNWIND made AS one
-  WITH one[0] AS row, one[1] AS c, one[2] AS w
-  UNWIND row.warrants[0].requires AS id
-  MATCH (premise:FloorClaim {space: $space, id: id})
-  CREATE (w)-[:F_REQUIRES]->(premise), (c)-[:F_DERIVED_FROM]->(premise)
-}
-RETURN size(made)
+CREATE (claim:FloorClaim
+    {id: row.id, text: row.text, digest: row.digest, seq: $seq, holds: true, truth: 'SUPPORTED'}),
+  (piece:FloorEvidence {id: row.id, observedAt: datetime(), quality: 'TOOL_RESULT'}),
+  (warrant:FloorWarrant {id: row.id, valid: true}),
+  (:FloorRevision {id: row.id, digest: row.digest, seq: $seq, space: 's'})-[:F_REVISES]->(claim),
+  (piece)-[:F_FROM]->(source), (piece)-[:F_SUPPORTS]->(claim),
+  (warrant)-[:F_CITES]->(piece), (warrant)-[:F_WARRANTS]->(claim)
+"""
+_LEAVES = """
+MATCH (hub:FloorClaim {id: $hub})
+UNWIND range(1, $count) AS number
+CREATE (leaf:FloorClaim {id: $hub + number, text: 'It follows.', seq: 1, holds: true}),
+  (warrant:FloorWarrant {id: leaf.id}),
+  (leaf)-[:F_DERIVED_FROM]->(hub), (warrant)-[:F_REQUIRES]->(hub), (warrant)-[:F_WARRANTS]->(leaf)
 """
 _CONE = """
-MATCH (s:FloorSpace {name: $space}) SET s.seq = s.seq + 1
-WITH s MATCH (:FloorClaim {space: $space, id: 'hub'})<-[:F_DERIVED_FROM*0..]-(c)
-WITH DISTINCT s, c RETURN s.seq AS seq, c.id AS id, c.truth AS truth
+MATCH (:FloorClaim {id: $hub})<-[:F_DERIVED_FROM*]-(claim)
+WITH DISTINCT claim
+MATCH (premise)<-[:F_REQUIRES]-(warrant)-[:F_WARRANTS]->(claim)
+RETURN collect([claim.id, claim.holds, warrant.id, premise.id, premise.holds])
 """
 _FLIP = """
-UNWIND $ids AS id MATCH (c:FloorClaim {space: $space, id: id})
-CREATE (r:FloorRevision {space: $space, seq: $seq, before: c.truth, after: $truth, recordedAt: datetime()})
-CREATE (r)-[:F_REVISES]->(c)
-SET c.truth = $truth, c.holds = $truth = 'SUPPORTED', c.seq = $seq
+UNWIND $ids AS id
+MATCH (claim:FloorClaim {id: id})
+SET claim.holds = NOT claim.holds, claim.truth = toString(claim.holds)
+CREATE (claim)<-[:F_REVISES]-(:FloorRevision {id: id + '/' + $seq, seq: $seq, space: 's'})
 """
 _NEWEST = """
-MATCH (c:FloorClaim) WHERE c.space = $space AND c.holds = true AND c.seq >= 0
-RETURN c.id, c.text, c.truth ORDER BY c.space DESC, c.holds DESC, c.seq DESC LIMIT 40
+MATCH (claim:FloorClaim) WHERE claim.holds = true AND claim.seq > 0
+RETURN claim.id, claim.text, claim.truth ORDER BY claim.holds DESC, claim.seq DESC LIMIT 40
 """
 
 
@@ -66,8 +65,9 @@ class Floor:
     def __init__(self, connection: Connection, space: str) -> None:
         auth = connection.username, connection.password
         self._driver = neo4j.GraphDatabase.driver(connection.uri, auth=auth, notifications_min_severity="OFF")
-        self._session = self._driver.session(database=connection.database, fetch_size=-1)
-        self._space = space
+        self._session = self._driver.session(database=connection.database)
+        # Graphs that share a database are told apart by how their ids start.
+        self._start = hashlib.sha256(space.encode()).hexdigest()[:6]
         for statement in _SCHEMA:
             self._session.run(statement).consume()
 
@@ -76,22 +76,33 @@ class Floor:
         self._driver.close()
 
     def add(self, claims: list[dict]) -> int:
+        rows = [
+            {
+                "id": self._start + claim["id"],
+                "text": claim["text"],
+                "digest": hashlib.sha256(claim["text"].encode()).hexdigest(),
+            }
+            for claim in claims
+        ]
         with self._session.begin_transaction() as transaction:
-            ids = [claim["id"] for claim in claims]
-            seq = transaction.run(_LOCK, space=self._space, ids=ids).single(strict=True)["seq"]
-            made = transaction.run(_CLAIMS, space=self._space, seq=seq, rows=claims).single(strict=True)
-        return made[0]
+            seq, _ = transaction.run(_LOCK, ids=[row["id"] for row in rows]).single(strict=True)
+            return transaction.run(_CLAIMS, seq=seq, rows=rows).consume().counters.nodes_created // 4
+
+    def add_hub(self, dependants: int) -> None:
+        self.add([{"id": "hub", "text": "The hub holds."}])
+        self._session.run(_LEAVES, hub=f"{self._start}hub", count=dependants).consume()
 
     def get(self, id: str) -> str:
-        statement = "MATCH (c:FloorClaim {space: $space, id: $id}) RETURN c.text, c.truth"
-        return self._session.run(statement, space=self._space, id=id).single(strict=True)[0]
+        statement = "MATCH (claim:FloorClaim {id: $id}) RETURN claim.text, claim.truth"
+        return self._session.run(statement, id=self._start + id).single(strict=True)[0]
 
     def newest(self) -> int:
-        return len(list(self._session.run(_NEWEST, space=self._space)))
+        return len(self._session.run(_NEWEST).values())
 
-    def flip_hub(self, truth: str) -> int:
+    def flip_hub(self) -> int:
+        """How many dependants changed."""
         with self._session.begin_transaction() as transaction:
-            rows = list(transaction.run(_CONE, space=self._space))
-            ids = [row["id"] for row in rows]
-            transaction.run(_FLIP, space=self._space, seq=rows[0]["seq"], ids=ids, truth=truth).consume()
-        return len(ids)
+            seq, _ = transaction.run(_LOCK, ids=[]).single(strict=True)
+            (cone,) = transaction.run(_CONE, hub=f"{self._start}hub").single(strict=True)
+            transaction.run(_FLIP, seq=seq, ids=[row[0] for row in cone]).consume()
+        return len(cone)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from benchmarks.speed import corpus as shape
 from benchmarks.speed import sheet as row
 from benchmarks.speed.corpus import Corpus, as_input
 from benchmarks.speed.floor import Floor
-from benchmarks.speed.ours import Server
+from benchmarks.speed.ours import Ours, Server
 from benchmarks.speed.sheet import FLOOR, OURS, PYTHON, Sheet
 from benchmarks.speed.vectors import REAL, Vectors
 
@@ -36,6 +37,27 @@ class Rig:
     vectors: Vectors
     sheet: Sheet
 
+    def embed(self, namespace: str, claims: list[dict], vectors: np.ndarray) -> None:
+        stored = Embeddings(self.database, namespace, self.vectors.embedder.name)
+        stored.put((c["id"], c["text"], vector.tobytes()) for c, vector in zip(claims, vectors, strict=True))
+
+    def time_empty_request(self) -> None:
+        self.sheet.time(
+            row.EMPTY, FLOOR, lambda: self._nobody.run("{ __typename }"), lambda name: name == "Query"
+        )
+
+    @cached_property
+    def _nobody(self) -> Ours:
+        return self.plain.caller("none", self.plain.first_key)
+
+
+def repeat(sheet: Sheet, one_round: Callable[[], object], count: int) -> None:
+    # The first pass only warms up: the JVM compiles what it sees run often.
+    for warming in (True, False):
+        sheet.warming = warming
+        for _ in range(count // 4 + 1 if warming else count):
+            one_round()
+
 
 def batches(start: int, end: int) -> Iterator[tuple[int, int]]:
     while start < end:
@@ -48,20 +70,15 @@ class Graph:
         self.rig, self.corpus, self.size = rig, corpus, 0
         self.ours = rig.plain.caller(namespace)
         self.searcher = rig.semantic.caller(namespace, self.ours.key)
-        self._nobody = rig.plain.caller(namespace, rig.plain.first_key)
         self._rng = random.Random(1)
         # A claim with a long history. If there is one, it is what rounds write to and read.
         self._busy: dict | None = None
         self.fixtures = corpus.fixtures()
         self._mark_old(self.ours.add(self.fixtures)["seq"])
-        self._embed(self.fixtures, rig.vectors.of([claim["text"] for claim in self.fixtures]))
+        rig.embed(namespace, self.fixtures, rig.vectors.of([claim["text"] for claim in self.fixtures]))
 
     def _mark_old(self, seq: int) -> None:
         self._old_seq, self._old_slice = seq, self.ours.slice()
-
-    def _embed(self, claims: list[dict], vectors: np.ndarray) -> None:
-        stored = Embeddings(self.rig.database, self.ours.namespace, self.rig.vectors.embedder.name)
-        stored.put((c["id"], c["text"], vector.tobytes()) for c, vector in zip(claims, vectors, strict=True))
 
     def grow(self, size: int, *, with_floor: bool) -> None:
         for start, end in batches(self.size, size):
@@ -70,7 +87,7 @@ class Graph:
             with self._computing(row.BULK, BATCH / len(claims)):
                 self._add(row.BULK, claims, len(claims), with_floor=with_floor, scale=BATCH / len(claims))
             self.ours.add(self.corpus.history(start, end))
-            self._embed(claims, self.rig.vectors.numbered(start, end))
+            self.rig.embed(self.ours.namespace, claims, self.rig.vectors.numbered(start, end))
         self.size = size
 
     def _add(self, work: str, claims: list[dict], new: int, *, with_floor: bool, scale: float = 1) -> None:
@@ -100,22 +117,23 @@ class Graph:
         self.ours.change("reinstate", "busy")
         self._mark_old(self.ours.add([self._busy])["seq"])
 
+    def all_fell(self, count: int) -> bool:
+        """The loop may have drawn further conclusions from the hub's dependants."""
+        return count > self.corpus.dependants
+
     def any_number(self) -> int:
         """That of a claim which has a real embedding, and is in the floor's graph too."""
         return self._rng.randrange(min(self.size, REAL))
 
     def measure(self, rounds: int) -> None:
-        self._repeat(self._quick_round, rounds)
-        self._repeat(self._slow_round, max(rounds // _QUICK_ROUNDS, 1))
-        self.await_embeddings()
-        self._repeat(self._search_round, max(rounds // 2, 1))
-
-    def _repeat(self, one_round: Callable[[], None], count: int) -> None:
-        # The first pass only warms up: the JVM compiles what it sees run often.
-        for warming in (True, False):
-            self.rig.sheet.warming = warming
-            for _ in range(count // 4 + 1 if warming else count):
-                one_round()
+        sheet = self.rig.sheet
+        repeat(sheet, self._quick_round, rounds)
+        repeat(sheet, self._slow_round, max(rounds // _QUICK_ROUNDS, 1))
+        start = time.perf_counter()
+        self.searcher.slice(shape.fact(0)["question"])
+        sheet.figures[f"first search {sheet.stage}"] = time.perf_counter() - start
+        self.searcher.await_embeddings()
+        repeat(sheet, self._search_round, max(rounds // 2, 1))
 
     def _quick_round(self) -> None:
         ours, floor, sheet = self.ours, self.rig.floor, self.rig.sheet
@@ -127,21 +145,19 @@ class Graph:
         sheet.time(row.BELIEF, OURS, lambda: ours.get(wanted["id"]), lambda text: text == wanted["text"])
         bare = self.corpus.claim(self.any_number())
         sheet.time(row.BELIEF, FLOOR, lambda: floor.get(bare["id"]), lambda text: text == bare["text"])
-        sheet.time(row.EMPTY, FLOOR, lambda: self._nobody.run("{ __typename }"), lambda name: name == "Query")
+        self.rig.time_empty_request()
 
     def _slow_round(self) -> None:
         ours, floor, sheet = self.ours, self.rig.floor, self.rig.sheet
 
-        def all_fell(count: object) -> bool:
-            return count == self.corpus.dependants + 1
-
+        all_fell = self.all_fell
         sheet.time(row.WHAT_IF, OURS, lambda: ours.change("retract", "hub", dry_run=True), all_fell)
         sheet.time(row.SUPPOSE, OURS, lambda: ours.suppose("hub"), all_fell)
         with self._computing(row.RETRACT):
             sheet.time(row.RETRACT, OURS, lambda: ours.change("retract", "hub"), all_fell)
-        sheet.time(row.RETRACT, FLOOR, lambda: floor.flip_hub("UNSUPPORTED"), all_fell)
+        sheet.time(row.RETRACT, FLOOR, floor.flip_hub, lambda count: count == self.corpus.dependants)
         ours.change("reinstate", "hub")
-        floor.flip_hub("SUPPORTED")
+        floor.flip_hub()
         sheet.time(row.PROVENANCE, OURS, lambda: ours.provenance(f"link{shape.CHAIN}"), lambda n: n == 200)
         sheet.time(row.OLD_SLICE, OURS, lambda: ours.slice(seq=self._old_seq), lambda s: s == self._old_slice)
 
@@ -151,15 +167,3 @@ class Graph:
         self.rig.sheet.time(
             row.SEARCH, OURS, lambda: self.searcher.slice(fact["question"]), lambda s: fact["text"] in s
         )
-
-    def await_embeddings(self) -> None:
-        """Has the server with models load its copy, and embed what rounds have added."""
-        document = "query($namespace: String!) { embeddings(namespace: $namespace) { pending problem } }"
-        while True:
-            self.searcher.slice(shape.fact(0)["question"])
-            status = self.searcher.run(document, namespace=self.ours.namespace)
-            if status["problem"]:
-                raise RuntimeError(status["problem"])
-            if not status["pending"]:
-                return
-            time.sleep(0.5)

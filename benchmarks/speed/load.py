@@ -1,9 +1,6 @@
-"""The server under load: many writers, slices beside heavy work, and the command line's start-up."""
+"""The server under load: many writers, and slices beside heavy work."""
 
-import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,12 +15,14 @@ from benchmarks.speed.sheet import OURS
 WRITERS = 16
 INFERENCE, LOADING, CASCADE = "model inference", "a bulk load", "a large cascade"
 ASKING = ("alone", "beside suppositions", "beside what-ifs")
-HELP, COMMAND = "`beliefgraph --help`", "`beliefgraph slice`"
 
 
 def write_rates(graph: Graph, commits: int) -> dict[int, float]:
     """Commits a second, by the number of writers. They take turns, since a machine's pace drifts."""
-    passes = [{n: _write_rate(graph, n, commits) for n in (1, WRITERS)} for _ in range(commits // 40 or 1)]
+    passes = [
+        {n: _write_rate(graph, n, commits * (1 if n == 1 else 4)) for n in (1, WRITERS)}
+        for _ in range(commits // 40 or 1)
+    ]
     return {n: statistics.median(rates[n] for rates in passes) for n in (1, WRITERS)}
 
 
@@ -49,7 +48,7 @@ def time_writes_beside_questions(graph: Graph, rounds: int) -> None:
 
     def keep_asking(question: Callable[[], int] | None, done: Event) -> None:
         while question and not done.is_set():
-            if question() != graph.corpus.dependants + 1:
+            if not graph.all_fell(question()):
                 raise RuntimeError("A question beside a writer got a wrong answer.")
 
     def write() -> int:
@@ -103,24 +102,3 @@ def _beside(graph: Graph, reader: Ours, work: str, calls: list[Callable[[], obje
                 break
             time.sleep(0.01)
         heavy.result()
-
-
-def time_start_up(graph: Graph, runs: int) -> None:
-    ours, sheet = graph.ours, graph.rig.sheet
-    settings = {
-        "BELIEFGRAPH_URL": ours.server.url,
-        "BELIEFGRAPH_KEY": ours.key,
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
-
-    def command(*arguments: str) -> str:
-        line = [sys.executable, "-m", "beliefgraph", *arguments]
-        return subprocess.run(line, env=os.environ | settings, capture_output=True, text=True).stdout
-
-    first_line = ours.slice().partition("\n")[0]
-    for run in range(runs + 1):
-        sheet.warming = run == 0
-        sheet.time(HELP, OURS, lambda: command("--help"), lambda text: "Usage:" in text)
-        sheet.time(
-            COMMAND, OURS, lambda: command("slice", "--namespace", ours.namespace), lambda s: first_line in s
-        )

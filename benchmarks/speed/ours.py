@@ -4,6 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,8 +16,9 @@ from urllib.parse import urlsplit
 import orjson
 import psutil
 
+from beliefgraph import Beliefs
 from beliefgraph.store.connection import Connection
-from benchmarks.speed.corpus import as_input
+from benchmarks.speed.corpus import as_input, fact
 
 _CHANGED = "seq changes(first: 0) { totalCount }"
 
@@ -42,14 +44,21 @@ class Server:
 class Ours:
     def __init__(self, server: Server, key: str, namespace: str) -> None:
         self.server, self.key, self.namespace = server, key, namespace
+        self.layer: dict[str, str] = {}
         self._http = HTTPConnection(urlsplit(server.url).netloc)
 
     def another(self) -> "Ours":
         """The same caller on a connection of its own."""
         return Ours(self.server, self.key, self.namespace)
 
+    def client(self, **layer: str) -> Beliefs:
+        return Beliefs(self.namespace, url=self.server.url, key=self.key, **layer)
+
     def run(self, document: str, /, **variables: object) -> dict:
-        body = {"query": document, "variables": {"scope": {"namespace": self.namespace}, **variables}}
+        body = {
+            "query": document,
+            "variables": {"scope": {"namespace": self.namespace, **self.layer}, **variables},
+        }
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
         if self._http.sock and select([self._http.sock], [], [], 0)[0]:
             self._http.close()  # The server has closed an idle connection.
@@ -92,6 +101,18 @@ class Ours:
         observation = {"content": text, "source": "notes", "quality": "TOOL_RESULT"}
         document = f"mutation($scope: Scope!, $observation: ObservationInput!) {{ {field} }}"
         return self.run(document, observation=observation)["seq"]
+
+    def await_embeddings(self) -> None:
+        """Has a server with models load its copy, and embed what is pending."""
+        document = "query($namespace: String!) { embeddings(namespace: $namespace) { pending problem } }"
+        while True:
+            self.slice(fact(0)["question"])
+            status = self.run(document, namespace=self.namespace)
+            if status["problem"]:
+                raise RuntimeError(status["problem"])
+            if not status["pending"]:
+                return
+            time.sleep(0.5)
 
 
 @contextmanager

@@ -1,31 +1,19 @@
-"""A run's results beside their targets, for the terminal."""
+"""A run's results in Markdown, for the terminal and the manual alike."""
 
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from benchmarks.speed import load
+from benchmarks.speed import goals, interfaces, load
 from benchmarks.speed import sheet as row
 from benchmarks.speed.sheet import OURS, STRAINED, WORKS, Sheet
 
-# The most that ours may cost, as a multiple of the floor.
-_OVER_FLOOR = {row.BELIEF: 2, row.SLICE: 2, row.ASSERT: 1.5, row.BULK: 1 / 0.6, row.RETRACT: 2}
-_SEARCH_OVER_COMMIT = 4
-# How many times faster than a peer ours should be.
-_OVER_PEER = {
-    (row.SLICE, "reasons"): 10,
-    (row.SEARCH, "graphiti"): 40,
-    (row.SEARCH, "agent-memory"): 1,
-    (row.ASSERT, "graphiti"): 1,
-    (row.BULK, "graphiti"): 2,
-    (row.RETRACT, "reasons"): 25,
-}
-_GROWTH, _LARGEST_SEARCH_MS = 2, 150
+_BLOCK = re.compile(r"(<!-- results -->\n).*(<!-- end of results -->)", re.DOTALL)
 _PROCESSES = {
     "plain": "API process, no models",
-    "semantic": "API process with the embedder and vectors",
+    "semantic": "The same with all models",
     "neo4j": "Managed Neo4j",
 }
-_MOST_MB = {"plain": 250, "neo4j": 1_500}
-_START_MS = {load.HELP: 300, load.COMMAND: 600}
 
 
 def number(value: float | None) -> str:
@@ -33,17 +21,7 @@ def number(value: float | None) -> str:
 
 
 def times(value: float) -> str:
-    return (
-        f"{value:,.0f}\u00d7"
-        if value >= 20
-        else f"{value:.2f}\u00d7"
-        if value < 2.5
-        else f"{value:.1f}\u00d7"
-    )
-
-
-def _verdict(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else '**missed**'}"
+    return f"{value:,.{0 if value >= 20 else 2 if value < 2.5 else 1}f}\u00d7"
 
 
 def table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -52,148 +30,108 @@ def table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> s
     return "\n".join([f"### {title}", "", lines[0], "|---" * len(header) + "|", *lines[1:], ""])
 
 
-def _against_floor(sheet: Sheet, size: int) -> Iterator[list[str]]:
-    for work in WORKS:
-        median, p95, floor = sheet.median(size, work), sheet.p95(size, work), sheet.floor(size, work)
-        if work == row.SEARCH:
-            floor = sheet.floor(size, row.ASSERT)
-            ratio, most, target = p95 / floor, _SEARCH_OVER_COMMIT, "p95 within {} a commit's floor"
-        elif work == row.SUPPOSE:
-            ratio, most, target = median / sheet.median(size, row.WHAT_IF), 1, "within {} the what-if"
-        elif floor:
-            ratio, most, target = median / floor, _OVER_FLOOR[work], "within {}"
-        else:
-            ratio, most, target = median / sheet.median(size, row.RETRACT), 1, "within {} the retraction"
-        verdict = _verdict(target.format(f"{most:.3g}\u00d7"), ratio <= most)
-        yield [work, number(median), number(p95), number(floor), times(ratio), verdict]
+def _goals(sheet: Sheet) -> Iterator[list[str]]:
+    for goal in goals.measured(sheet):
+        bars = (
+            "" if bar is None else f"{bar:g}\u00d7{'' if goal.meets(bar) else ', missed'}"
+            for bar in (goal.reach, goal.aim)
+        )
+        yield [goal.what, times(goal.ratio), *bars]
 
 
-def _against_peers(sheet: Sheet, sizes: list[int], titles: dict[str, str]) -> Iterator[list[str]]:
-    for work in WORKS:
-        for name, title in titles.items():
-            theirs = {size: median for size in sizes if (median := sheet.median(size, work, name))}
-            if not theirs:
-                continue
-            leads = {size: median / sheet.median(size, work) for size, median in theirs.items()}
-            cells = [f"{number(theirs[n])} ({times(leads[n])})" if n in theirs else "not run" for n in sizes]
-            verdicts = []
-            if least := _OVER_PEER.get((work, name)):
-                target, lead = f"{least}\u00d7 at {sizes[-1]:,}", leads.get(sizes[-1])
-                verdicts.append(_verdict(target, lead >= least) if lead else f"{target}: not measured")
-            if (work, name) == (row.SEARCH, "graphiti"):
-                verdicts.append(_verdict(f"1\u00d7 at {sizes[0]:,}", leads[sizes[0]] >= 1))
-            yield [work, title, *cells, number(sheet.p95(max(theirs), work, name)), "; ".join(verdicts)]
+def _times(sheet: Sheet, size: int) -> Iterator[list[str]]:
+    sizes = sheet.figures["sizes"]
+    for work in (*WORKS, *row.LOOP):
+        medians = (number(sheet.median(each, work)) for each in sizes)
+        others = (sheet.median(size, work, name) for name in _peers(sheet))
+        yield [work, *medians, *map(number, (sheet.p95(size, work), sheet.floor(size, work), *others))]
 
 
-def change(sheet: Sheet, work: str, start: object, end: object) -> float:
-    """A machine that speeds up during the run must not hide growth."""
-    pace = sheet.median(start, row.EMPTY, row.FLOOR) / sheet.median(end, row.EMPTY, row.FLOOR)
-    return sheet.median(end, work) / sheet.median(start, work) * max(pace, 1)
+def _interfaces(sheet: Sheet, small: int, large: int) -> Iterator[list[str]]:
+    for name in interfaces.NAMES:
+        medians = (
+            f"{work} {number(sheet.median(small, work, name))}; {number(sheet.median(large, work, name))}"
+            for work in sheet.works(large, name)
+        )
+        if cell := " \u00b7 ".join(medians):
+            yield [name, cell]
 
 
-def _growth(sheet: Sheet, sizes: list[int], unstrained: int) -> Iterator[list[str]]:
-    pace = {stage: sheet.median(stage, row.EMPTY, row.FLOOR) for stage in (*sizes, STRAINED)}
-    yield ["An empty request", *(number(pace[size]) for size in sizes), "", number(pace[STRAINED]), ""]
-    for work in WORKS:
-        medians = [sheet.median(size, work) for size in sizes]
-        growth, strained = change(sheet, work, sizes[0], sizes[-1]), sheet.median(STRAINED, work)
-        if work == row.SEARCH and growth > _GROWTH:
-            grown = _verdict(
-                f"{times(growth)}, within {_LARGEST_SEARCH_MS} ms", medians[-1] <= _LARGEST_SEARCH_MS
-            )
-        else:
-            grown = _verdict(times(growth), growth <= _GROWTH)
-        strain = change(sheet, work, unstrained, STRAINED)
-        yield [
-            work,
-            *map(number, medians),
-            grown,
-            number(strained),
-            _verdict(times(strain), strain <= _GROWTH),
-        ]
-
-
-def load_rows(sheet: Sheet, size: int) -> Iterator[list[str]]:
-    figures = sheet.figures
-    alone, together, memory = figures["writers 1"], figures[f"writers {load.WRITERS}"], figures["memory"]
-    yield ["One writer", f"{alone:.0f} commits a second", ""]
-    verdict = _verdict("one writer's rate", together >= alone)
-    yield [f"{load.WRITERS} writers on one namespace", f"{together:.0f} commits a second", verdict]
-    for work in (load.INFERENCE, load.LOADING, load.CASCADE):
-        what = f"a cascade of {figures['cascade']:,}" if work == load.CASCADE else work
-        median, p95 = number(sheet.median(size, work)), number(sheet.p95(size, work))
-        if median:
-            yield [f"`slice` beside {what}", f"median {median} ms, p95 {p95} ms", ""]
+def _load(sheet: Sheet, size: int) -> Iterator[list[str]]:
+    figures, last = sheet.figures, sheet.figures["sizes"][-1]
+    rates = "; ".join(f"{figures[f'writers {count}']:.0f}" for count in (1, load.WRITERS))
+    yield [f"One writer; {load.WRITERS} on one namespace", f"{rates} commits a second"]
+    heavy = [work for work in (load.INFERENCE, load.LOADING, load.CASCADE) if sheet.p95(size, work)]
+    yield [
+        f"`slice` beside {'; '.join(heavy)}",
+        f"p95 {'; '.join(number(sheet.p95(size, w)) for w in heavy)} ms",
+    ]
     medians = [number(sheet.median(size, work)) for work in load.ASKING]
-    yield [f"One claim asserted {'; '.join(load.ASKING)}", f"median {'; '.join(medians)} ms", ""]
-    for name, megabytes in memory.items():
-        most = _MOST_MB.get(name)
-        yield [
-            _PROCESSES[name],
-            f"{megabytes:,} MB",
-            _verdict(f"under {most:,}", megabytes < most) if most else "",
-        ]
-    for work, most in _START_MS.items():
-        median = sheet.median(size, work)
-        yield [work, f"{median:.0f} ms", _verdict(f"under {most}", median < most)]
-    for name, megabytes in figures.get("largest memory", {}).items():
-        yield [f"{_PROCESSES[name]}, at {figures['sizes'][-1]:,} claims", f"{megabytes:,} MB", ""]
+    yield [f"One claim asserted {'; '.join(load.ASKING)}", f"{'; '.join(medians)} ms"]
+    medians = [number(sheet.median(row.users(figures["users"][-1]), work)) for work in row.LOOP]
+    yield [f"{'; '.join(row.LOOP)}, with {figures['users'][-1]:,} users", f"{'; '.join(medians)} ms"]
+    seconds = (f"{figures[f'first search {each}']:.1f}" for each in (size, last))
+    yield [f"The first search after a load; at {last:,} claims", f"{'; '.join(seconds)} s"]
+    for name, megabytes in figures["memory"].items():
+        largest = figures.get("largest memory", figures["memory"])[name]
+        yield [f"{_PROCESSES[name]}; at {last:,} claims", f"{megabytes:,}; {largest:,} MB"]
     if figures["bytes a claim"]:
-        what = "Disk, with indexes and embeddings" + ", and the floor's copy" * (figures["sizes"][-1] == size)
-        yield [what, f"{figures['bytes a claim'] / 1_000:.1f} kB a claim", ""]
+        what = "Disk, with indexes and embeddings" + ", and the floor's copy" * (last == size)
+        yield [what, f"{figures['bytes a claim'] / 1_000:.1f} kB a claim"]
 
 
-def peers(sheet: Sheet) -> dict[str, str]:
+def _peers(sheet: Sheet) -> dict[str, str]:
     figures = sheet.figures.items()
     return {name.removeprefix("peer "): title for name, title in figures if name.startswith("peer ")}
 
 
-def own_share(sheet: Sheet) -> str:
-    size = sheet.figures["compared"][-1]
+def _notes(sheet: Sheet, size: int) -> Iterator[str]:
+    figures = sheet.figures
     loading, retracting = (number(sheet.median(size, work, row.PYTHON)) for work in (row.BULK, row.RETRACT))
-    return (
-        f"The retracted premise has {sheet.figures['dependants']:,} dependants. "
-        f"The API process computes for {loading} ms of the bulk load and {retracting} ms of the retraction.\n"
+    yield (
+        f"The retracted premise has {figures['dependants']:,} dependants. "
+        f"The API process computes for {loading} ms of the bulk load and {retracting} ms of the retraction."
     )
-
-
-def searches_found(sheet: Sheet) -> str:
-    titles, sizes = peers(sheet), sheet.figures["compared"]
-    size = max((n for n in sizes if any(sheet.share_found(n, name) for name in titles)), default=sizes[-1])
-    found = {title: sheet.share_found(size, side) for side, title in {OURS: "beliefgraph", **titles}.items()}
+    sides = {OURS: "beliefgraph", **_peers(sheet)}
+    found = {title: sheet.share_found(size, row.SEARCH, side) for side, title in sides.items()}
     shares = ", ".join(f"{title} {share:.0%}" for title, share in found.items() if share is not None)
-    return f"Searches that found the fact asked for, at {size:,} claims: {shares}.\n"
+    last = figures["sizes"][-1]
+    yield (
+        f"Searches that found the fact asked for: {shares}. "
+        f"At {last:,} claims, `before` found {sheet.share_found(last, row.BEFORE, OURS):.0%}."
+    )
+    unstrained = figures["strained size"]
+    strain, worst = max((sheet.change(work, unstrained, STRAINED), work) for work in WORKS)
+    yield (
+        f"With one source behind {unstrained:,} claims, a claim revised {figures['revisions']:,} times and "
+        f"{figures['namespaces']:,} other namespaces, the most that anything slows is "
+        f"{times(strain)} ({worst})."
+    )
+    yield from (f"The run failed for {peer}." for peer in figures.get("failed", ()))
 
 
 def markdown(sheet: Sheet) -> str:
     figures = sheet.figures
-    sizes, compared, unstrained = figures["sizes"], figures["compared"], figures["strained size"]
-    size, reach = compared[-1], f"at {compared[-1]:,} claims"
-    titles = peers(sheet)
-    header = ["Work", "Median, ms", "p95, ms", "Floor, ms", "Ratio", "Target"]
+    sizes, size = figures["sizes"], figures["compared"][-1]
+    columns = [*(f"{each:,}" for each in sizes), "p95", "Floor", *_peers(sheet).values()]
     parts = [
-        f"Machine: {figures['machine']}.\n",
-        table(f"Against the floor, {reach}", header, _against_floor(sheet, size)),
+        f"Machine: {figures['machine']}. Figures are at {size:,} claims unless they name another size.\n",
+        table("Ratios", ["Work", "Measured", "Reach", "Aim"], _goals(sheet)),
+        table("Medians in ms, by the number of claims", ["Work", *columns], _times(sheet, size)),
+        "\n".join(_notes(sheet, size)) + "\n",
+        table("Load and memory", ["What", "Measured"], _load(sheet, size)),
     ]
-    parts.append(own_share(sheet))
-    if titles:
-        header = ["Work", "Peer", *(f"At {n:,}" for n in compared), "Last p95", "Target"]
-        parts.append(table("Against the peers", header, _against_peers(sheet, compared, titles)))
-        parts.append(
-            "A peer's median in ms, and in brackets how many times faster we are. Under 1, the peer wins.\n"
-        )
-    parts += (
-        f"The run failed for {peer}, and has no figures from there on." for peer in figures.get("failed", ())
-    )
-    parts.append(searches_found(sheet))
-    header = ["Median, ms", *(f"{n:,}" for n in sizes), f"Growth, within {_GROWTH}\u00d7", "Strained"]
-    parts.append(table("Growth", [*header, f"Against {unstrained:,}"], _growth(sheet, sizes, unstrained)))
-    parts.append(
-        f"The strained graph has {unstrained:,} claims, one source behind all of them, a claim revised "
-        f"{figures['revisions']:,} times and {figures['namespaces']:,} other namespaces beside it. "
-        "The empty request shows the machine's pace. Where that quickened, the ratios are raised to match.\n"
-    )
-    parts.append(
-        table(f"Load, memory and start-up, {reach}", ["What", "Measured", "Target"], load_rows(sheet, size))
-    )
+    if rows := list(_interfaces(sheet, sizes[0], size)):
+        parts.append(table("Interfaces", ["Through", f"Median ms at {sizes[0]:,}; {size:,} claims"], rows))
     return "\n".join(parts)
+
+
+def publish(sheet: Sheet, docs: Path) -> None:
+    from benchmarks.speed.plot import draw
+
+    page, results = docs / "measurements.md", markdown(sheet)
+    text, blocks = _BLOCK.subn(lambda match: f"{match[1]}{results}{match[2]}", page.read_text("utf-8"))
+    if not blocks:
+        raise SystemExit(f"{page} lacks the comments that mark where the results go.")
+    page.write_text(text, "utf-8")
+    draw(sheet, docs / "growth.svg")

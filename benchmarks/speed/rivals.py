@@ -87,10 +87,11 @@ class Rival:
 
     def _search(self) -> None:
         fact = shape.fact(self._graph.any_number())
-        text = fact["question"]
-        self._time(
-            row.SEARCH, "search", lambda found: fact["text"] in found, text=text, vector=self._vector(text)
-        )
+        start = time.perf_counter()
+        vector = self._vector(fact["question"])
+        embedding = (time.perf_counter() - start) * 1_000
+        searching, found = self._peer.call("search", text=fact["question"], vector=vector)
+        self._sheet.enter(row.SEARCH, self._name, embedding + searching, fact["text"] in found, bool)
 
     def _slice(self) -> None:
         self._time(row.SLICE, "slice", bool)

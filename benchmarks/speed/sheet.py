@@ -10,7 +10,8 @@ from pathlib import Path
 OURS, FLOOR = "ours", "floor"
 # Not a side, but the part of ours that the API process spends computing.
 PYTHON = "python"
-# The stage with a claim revised many times, one source, and many other namespaces. The others are sizes.
+# The stage with a claim revised many times, one source, and many other namespaces. The others are sizes, or
+# are named below.
 STRAINED = "strained"
 
 EMPTY = "empty request"
@@ -25,8 +26,18 @@ SUPPOSE = "The same as a supposition"
 PROVENANCE = "`provenance`, 200 nodes"
 OLD_SLICE = "`slice` as of an old commit"
 WORKS = (BELIEF, SLICE, SEARCH, ASSERT, BULK, RETRACT, WHAT_IF, SUPPOSE, PROVENANCE, OLD_SLICE)
+LOOP = HEARD, BEFORE, AFTER = "`heard`", "`before`", "`after`"
+SHORT_ALONE, SHORT_BESIDE = "a short reply", "a short reply beside a long one"
 
 Check = Callable[[object], object]
+
+
+def users(count: int) -> str:
+    return f"{count} users"
+
+
+def past(length: int) -> str:
+    return f"past of {length}"
 
 
 class Sheet:
@@ -38,15 +49,16 @@ class Sheet:
         self.found: defaultdict[str, list[bool]] = defaultdict(list)
         self.figures: dict[str, object] = {}
 
-    def time(self, work: str, side: str, call: Callable[[], object], right: Check) -> None:
+    def time(self, work: str, side: str, call: Callable[[], object], right: Check) -> object:
         start = time.perf_counter()
         answer = call()
         self.enter(work, side, (time.perf_counter() - start) * 1_000, answer, right)
+        return answer
 
     def enter(self, work: str, side: str, milliseconds: float, answer: object, right: Check) -> None:
         """A search may miss, which is counted. Any other wrong answer ends the run."""
         is_right, key = bool(right(answer)), _key(self.stage, work, side)
-        if not is_right and work != SEARCH:
+        if not is_right and work not in (SEARCH, BEFORE):
             raise RuntimeError(f"A wrong answer to {work!r} from {side}: {str(answer)[:500]}")
         if not self.warming:
             self.times[key].append(milliseconds)
@@ -60,8 +72,17 @@ class Sheet:
         times = self.times.get(_key(stage, work, side))
         return sorted(times)[int(len(times) * 0.95)] if times else None
 
-    def share_found(self, stage: object, side: str) -> float | None:
-        found = self.found.get(_key(stage, SEARCH, side))
+    def works(self, stage: object, side: str) -> list[str]:
+        keys = (key.split("|") for key in self.times)
+        return [work for its_stage, work, its_side in keys if (its_stage, its_side) == (str(stage), side)]
+
+    def change(self, work: str, start: object, end: object) -> float:
+        """A machine that speeds up during the run must not hide growth."""
+        pace = self.median(start, EMPTY, FLOOR) / self.median(end, EMPTY, FLOOR)
+        return self.median(end, work) / self.median(start, work) * max(pace, 1)
+
+    def share_found(self, stage: object, work: str, side: str) -> float | None:
+        found = self.found.get(_key(stage, work, side))
         return statistics.mean(found) if found else None
 
     def floor(self, stage: object, work: str) -> float | None:

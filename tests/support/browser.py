@@ -3,35 +3,18 @@
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from beliefgraph.cli.explorer import sign_in_link
-from scripts.install_browser import installed
+from benchmarks.browser import LOADED, NAVIGATE, launched
 
 PATIENCE_MILLISECONDS = 60_000
-# Returns once the page has heard of the new address, and so has begun to load it.
-_NAVIGATE = """(address) => new Promise((resolve) => {
-  if (location.hash === address) return resolve();
-  addEventListener("hashchange", () => resolve(), { once: true });
-  location.hash = address;
-})"""
-_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @contextmanager
 def chromium():
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=installed(), args=_FLAGS) as browser,
-    ):
+    with launched() as browser:
         yield browser
 
 
@@ -67,10 +50,10 @@ class Visitor:
 
     def visit(self, view, **params):
         address = f"#/{view}?{urlencode({'ns': self.namespace, **params})}"
-        self.page.evaluate(_NAVIGATE, address)
+        self.page.evaluate(NAVIGATE, address)
         self.settle()
         return self.page
 
     def settle(self):
         """Waits until the view has loaded."""
-        expect(self.page.locator("main:not([aria-busy])")).to_be_attached()
+        expect(self.page.locator(LOADED)).to_be_attached()

@@ -61,7 +61,8 @@ class Batch:
 def apply(batches: Sequence[Batch], run: Callable[..., Rows]) -> None:
     """Stores the batches in order. Only the last may have anything for the rarer statements."""
     rows = [
-        {name: getattr(batch, name) for name in _APPLIED} | {"now": batch.now.isoformat()} for batch in batches
+        {name: getattr(batch, name) for name in _APPLIED} | {"now": batch.now.isoformat()}
+        for batch in batches
     ]
     head = {name: value for batch in batches for name, value in batch.head.items()}
     (row,) = run(statement("write/apply"), batches=rows, head=head)

@@ -108,7 +108,7 @@ _CLAIM_FLAGS = {name: to_camel(name) for name, value in defaults(Claim, "state")
 
 
 def _bygone(claim: Claim) -> str | None:
-    """Marks a replaced value that no slice shows. It is a word, since the full-text index takes nothing else."""
+    """Marks a replaced value that no slice shows. It is a word, for the full-text index."""
     return "yes" if claim.truth is Truth.SUPERSEDED and claim.tier is None else None
 
 

@@ -36,7 +36,7 @@ class Embeddings:
         self._given = {"namespace": namespace, "model": model}
 
     def worded(self, after_seq: int, seq: int) -> Iterator[list[Embedded]]:
-        """Pages of the claims that were created, reworded, erased or replaced after one commit and up to another."""
+        """Pages of the claims created, reworded, erased or replaced after one commit and up to another."""
         low, high = last_position(after_seq), last_position(seq)
         while True:
             rows = self._database.run(

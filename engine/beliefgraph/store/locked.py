@@ -25,7 +25,7 @@ _SEEDS_AT_ONCE = 10_000
 
 
 class Locked:
-    """Commits that are stored here wait in memory until something is read, so that many take one statement."""
+    """What is stored here waits in memory until something is read, so many commits take one statement."""
 
     def __init__(
         self,

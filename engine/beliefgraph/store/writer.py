@@ -141,7 +141,7 @@ class Writer:
             attempt.staged = locked.head.staging
 
     def _company(self, first: Write) -> list[calls.Ticket]:
-        """The writes next in line that may share a transaction. A repeat must find its first run's receipt."""
+        """The next writes that may share a transaction. A repeat must find its first run's receipt."""
         tickets: list[calls.Ticket] = []
         requests = {first.request}
         for ticket in [] if first.alone else self._lines.waiting(first.namespace, _MOST_TOGETHER - 1):

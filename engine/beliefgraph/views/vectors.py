@@ -266,7 +266,7 @@ class Scan:
 
 
 def nearest_in(scans: Iterable[Scan], vector: Vector, floor: float) -> Iterator["Near"]:
-    """Like `near`, for scans that were made together. In a crowd, only from the rows with the most like signs.
+    """Like `near`, for scans that were made together. In a crowd, from the rows with most like signs.
 
     Signs are a thirty-second of the bytes, and the nearest by cosine are nearly always among those rows.
     """

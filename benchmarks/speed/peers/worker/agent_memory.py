@@ -57,7 +57,7 @@ class AgentMemoryAdapter(Adapter):
                 "id": str(uuid4()),
                 "subject": claim["about"],
                 "predicate": claim["relation"],
-                "object": str(claim["value"]),
+                "object": str(claim["object"]),
                 "embedding": vector,
                 "metadata": json.dumps({"text": claim["text"]}),
             }
@@ -73,7 +73,7 @@ class AgentMemoryAdapter(Adapter):
 
     async def add(self, claim: Claim, vector: Vector) -> None:
         self._embedder.vector = vector
-        triple = claim["about"], claim["relation"], str(claim["value"])
+        triple = claim["about"], claim["relation"], str(claim["object"])
         with self.timed():
             await self._memory.add_fact(*triple, metadata={"text": claim["text"]})
 

@@ -89,7 +89,7 @@ class GraphitiAdapter(Adapter):
 
     async def _store(self, facts: list[tuple[Claim, Vector]]) -> None:
         common = {"group_id": self._space, "created_at": datetime.now(UTC)}
-        names = {str(claim[end]) for claim, _ in facts for end in ("about", "value")} - self._entities
+        names = {str(claim[end]) for claim, _ in facts for end in ("about", "object")} - self._entities
         nodes = [
             EntityNode(uuid=self._uuid(name), name=name, name_embedding=_NAME_VECTOR, **common)
             for name in sorted(names)
@@ -98,7 +98,7 @@ class GraphitiAdapter(Adapter):
             EntityEdge(
                 uuid=self._uuid(claim["id"]),
                 source_node_uuid=self._uuid(claim["about"]),
-                target_node_uuid=self._uuid(claim["value"]),
+                target_node_uuid=self._uuid(claim["object"]),
                 name=claim["relation"],
                 fact=claim["text"],
                 fact_embedding=vector,
