@@ -28,6 +28,8 @@ class Embedded(NamedTuple):
     text: str | None
     # If it is a replaced value that no slice shows, a commit since which it has been.
     bygone_seq: int = 0
+    # A long structured text, such as many records of a tool's result: slow to embed, and found well by words.
+    bulky: bool = False
 
 
 class Embeddings:

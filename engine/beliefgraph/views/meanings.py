@@ -110,18 +110,20 @@ class Meanings:
             with self._lock:
                 namespace, _ = self._behind.popitem()
             seq = read_head(self._database, namespace).seq
-            pending = self._pending(namespace, seq, _BATCH + 1)
+            pending = list(self._pending(namespace, seq, _BATCH + 1))
             self._embed(namespace, seq, pending[-_BATCH:], self._save)
             if len(pending) > _BATCH:
                 self.note(namespace)
 
     def scans(self, namespace: str, seq: int, amongs: Sequence[Among], wait_for: int) -> list[Scan]:
-        """First embeds what is pending, so a write is found at once, unless that is over `wait_for`."""
+        """First embeds what is pending, so a write is found at once, unless that is over `wait_for` or bulky."""
         pending = self._pending(namespace, seq, wait_for + 1)
-        if len(pending) > wait_for:
+        ids = [id for id, is_bulky in pending.items() if not is_bulky]
+        ids = ids if len(pending) - len(ids) > _FEW else list(pending)
+        ids = ids[-_FEW:] if len(pending) > wait_for else ids
+        if len(ids) < len(pending):
             self.note(namespace)
-            pending = pending[-_FEW:]
-        self._embed(namespace, seq, pending, lambda *made: self._unsaved.append(made))
+        self._embed(namespace, seq, ids, lambda *made: self._unsaved.append(made))
         with self._current(namespace, seq) as vectors:
             return [vectors.scan(among) for among in amongs]
 
@@ -189,13 +191,13 @@ class Meanings:
             while len(self._copies) > 1 and (size > self._most_bytes or len(self._copies) > _MOST_NAMESPACES):
                 size -= self._copies.popitem(last=False)[1].vectors.size
 
-    def _pending(self, namespace: str, seq: int, most: int) -> list[str]:
-        """The newest of the claims with no embedding, oldest first."""
+    def _pending(self, namespace: str, seq: int, most: int) -> dict[str, bool]:
+        """The newest of the claims with no embedding, oldest first, and whether each is bulky."""
         with self._current(namespace, seq) as vectors:
             # Another server may have run the reindex. It goes in the same order, so the first one tells.
             while vectors.stale and self._stored(namespace).get([next(iter(vectors.stale))])[0].vector:
                 vectors.take(self._stored(namespace).get(list(islice(vectors.stale, 8 * _BATCH))))
-            return list(islice(reversed(vectors.pending), most))[::-1]
+            return dict(list(islice(reversed(vectors.pending.items()), most))[::-1])
 
     def _embed(
         self, namespace: str, seq: int, ids: Sequence[str], save: _Save, *, replace: bool = False

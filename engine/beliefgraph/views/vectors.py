@@ -56,9 +56,9 @@ class Vectors:
 
     def __init__(self, most_bytes: int) -> None:
         self.seq = 0
-        # Claims with no embedding yet, and those with one from another model.
-        self.pending: dict[str, None] = {}
-        self.stale: dict[str, None] = {}
+        # Claims with no embedding yet, and those with one from another model. Each says whether it is bulky.
+        self.pending: dict[str, bool] = {}
+        self.stale: dict[str, bool] = {}
         # How many of the oldest were let go to stay inside the bound.
         self.dropped = 0
         self._most_bytes = most_bytes
@@ -96,7 +96,7 @@ class Vectors:
                 self._groups[row] = self._subjects[row] = self._signs[:, row] = _GONE
                 self._blocks[row // _BLOCK][row % _BLOCK] = 0
             if not entry.erased:
-                (self.stale if entry.model else self.pending)[entry.id] = None
+                (self.stale if entry.model else self.pending)[entry.id] = entry.bulky
         while self.size > self._most_bytes and len(self._blocks) > 1:
             self._drop_oldest()
 

@@ -10,6 +10,7 @@ import numpy as np
 from beliefgraph.base.english.words import plain
 from beliefgraph.base.identity import is_field
 from beliefgraph.base.vocabulary import SETTLING, Truth
+from beliefgraph.features.text.snapshots import Packs, is_pack
 from beliefgraph.kernel.reading import Ref, Statement
 from beliefgraph.store.catalogue import Selection
 from beliefgraph.truth.records import Claim, Observation
@@ -110,12 +111,13 @@ class Memory:
                 nears = nearest_in([scan for scan, _ in scans], vector, LEAST_COSINE)
                 for close, (_, count) in zip(nears, scans, strict=True):
                     found |= close.nearest(count) | close.newest(min(count, _NEWEST), _AS_NEAR)
-        ids = [{*found, *others} for found in cosines]
-        claims = reader.get({id for group in ids for id in group}, Claim)
+        claims = reader.get({*others, *(id for found in cosines for id in found)}, Claim)
         claims = {id: claim for id, claim in claims.items() if not claim.erased and masked(claim) is claim}
         self._recall([claims[id] for id in others if id in claims])
+        packs = Packs(claim for claim in claims.values() if is_pack(claim))
         results = []
-        for statement, group, found in zip(statements, ids, cosines, strict=True):
+        for statement, found in zip(statements, cosines, strict=True):
+            group = packs.thinned({*found, *others}, statement.text)
             unknown = [claims[id] for id in group - found.keys() if id in claims]
             found |= zip(
                 (c.id for c in unknown),

@@ -4,7 +4,10 @@ A large result's records are packed a few to a claim, which a later snapshot of 
 """
 
 import json
-from collections.abc import Iterator, Sequence
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,6 +23,7 @@ from beliefgraph.views.reader import Reader
 MOST_FIELDS = 300
 _PACK_CHARACTERS = 420
 _PACK = "$.pack "
+_PACKS_MET = 4
 _LONGEST_PATH = 200
 # Record, then field, then value.
 Pack = dict[str, dict[str, str]]
@@ -152,6 +156,23 @@ def _unpacked(claim: Claim) -> Pack:
 
 def is_pack(statement: Statement | Claim) -> bool:
     return (statement.predicate or "").startswith(_PACK)
+
+
+class Packs:
+    """Packs all mean much the same, and are slow to judge, so a sentence meets those that have its words."""
+
+    def __init__(self, packs: Iterable[Claim]) -> None:
+        self._words = {pack.id: _words(pack.text or "") for pack in packs}
+        self._counts = Counter(word for words in self._words.values() for word in words)
+
+    def thinned(self, ids: set[str], sentence: str) -> set[str]:
+        said, packs = _words(sentence), sorted(ids & self._words.keys())
+        packs.sort(key=lambda id: -math.fsum(1 / self._counts[word] for word in said & self._words[id]))
+        return ids.difference(packs[_PACKS_MET:])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _name(path: Path) -> str:
