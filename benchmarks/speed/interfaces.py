@@ -124,7 +124,12 @@ class Interfaces:
                     await timed("observe", text=self._news())
                     await timed("why", id=_DEEP)
                     await timed("suppose", fails=["hub"])
-                    await timed("request_action", intent="Refund it", reversibility="COMPENSABLE", relies_on=[belief["id"]])
+                    await timed(
+                        "request_action",
+                        intent="Refund it",
+                        reversibility="COMPENSABLE",
+                        relies_on=[belief["id"]],
+                    )
                     await timed("next_moves")
 
         with patch.dict(os.environ, self._settings):

@@ -43,7 +43,7 @@ def together(api, *writes, meanwhile=lambda: None):
             sent = []
             for write in writes:
                 sent.append(pool.submit(outcome, write))
-                eventually(lambda: len(lines.waiting(api.namespace, 99)) == len(sent))
+                eventually(lambda: len(lines.waiting(api.namespace, 99)) == len(sent), pause=0.002)
             meanwhile()
         return [each.result() for each in sent]
 

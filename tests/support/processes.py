@@ -5,12 +5,12 @@ import time
 import psutil
 
 
-def eventually(condition, seconds=180):
+def eventually(condition, seconds=180, pause=0.1):
     """The condition's first true value. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
 
 

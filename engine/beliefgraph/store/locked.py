@@ -44,8 +44,11 @@ class Locked:
         self._unsent: list[batches.Batch] = []
         # The ids, identities and layers whose reading those commits have outdated.
         self._outdated: set[object] = set()
-        ids, identities, layers = ({each for one in wanted for each in one[part]} for part in range(3))
-        wishes = {"ids": list(ids), "identities": list(identities), "crossed": self._keys(layers)}
+        wishes = {
+            "ids": list({id for one in wanted for id in one.ids}),
+            "identities": list({identity for one in wanted for identity in one.identities}),
+            "crossed": self._keys({layer for one in wanted for layer in one.layers}),
+        }
         (row,) = self.run(statement("write/lock"), keys=list(key_ids), requests=list(requests), **wishes)
         # A newer release may have migrated the database since this server started.
         require_known(row["format"] or 0)

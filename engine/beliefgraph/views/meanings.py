@@ -116,7 +116,7 @@ class Meanings:
                 self.note(namespace)
 
     def scans(self, namespace: str, seq: int, amongs: Sequence[Among], wait_for: int) -> list[Scan]:
-        """First embeds what is pending, so a write is found at once, unless that is over `wait_for` or bulky."""
+        """So that a write is found at once, it first embeds what is pending, unless that is much."""
         pending = self._pending(namespace, seq, wait_for + 1)
         ids = [id for id, is_bulky in pending.items() if not is_bulky]
         ids = ids if len(pending) - len(ids) > _FEW else list(pending)

@@ -94,16 +94,21 @@ class Finder:
         """The query and the latest claims are embedded `aside`, while the words are looked up."""
         snapshot, selection = self._reader.snapshot, self._selection
         where = among(self._reader, subjects=selection.where.get("subject"), ids=selection.ids)
-        scans = aside.submit(meanings.scans, snapshot.namespace, snapshot.seq, [where], _WAIT_FOR)
+        wheres = [where, replace(where, structured=False)]
+        scans = aside.submit(meanings.scans, snapshot.namespace, snapshot.seq, wheres, _WAIT_FOR)
 
         def compare(vector: Vector) -> _Compared:
-            (scan,) = scans.result()
-            nears = nearest_in([scan, current := scan.current_at(snapshot.seq)], vector, self.LEAST_COSINE)
+            scan, worded = scans.result()
+            current = scan.current_at(snapshot.seq)
+            nears = nearest_in([scan, current, worded], vector, self.LEAST_COSINE)
             near = next(nears)
-            bygone = near.only(scan.table.is_bygone(near.rows, snapshot.seq))
+            bygone = scan.bygone_in(near, snapshot.seq)
             if len(bygone) <= _MOST_BYGONE or not (selection.is_current and snapshot.is_plain):
                 return _Compared(vector, scan, near)
-            return _Compared(vector, current, next(nears).with_nearest(bygone, _MOST_BYGONE))
+            near = next(nears).with_nearest(bygone, _MOST_BYGONE)
+            # Apart, so that a slot's old values don't take the places of sentences.
+            near = near.with_nearest(scan.bygone_in(next(nears), snapshot.seq), _MOST_BYGONE)
+            return _Compared(vector, current, near)
 
         asked = aside.submit(lambda: compare(meanings.embedder.embed([query])[0]))
 

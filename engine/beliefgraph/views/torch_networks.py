@@ -40,7 +40,8 @@ class TorchNetwork:
         self._tokenizing = threading.Lock()
         self._for_span = cache(self._narrowed)
         # A third of the time where the processor has these numbers, and many times as long elsewhere.
-        self.in_bfloat16 = network.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        has_them = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+        self.in_bfloat16 = network.device.type == "cpu" and has_them()
 
     def __call__(self, texts: Sequence[str | tuple[str, str]]) -> NDArray[np.float32]:
         # Texts of like length share a batch, which wastes the least on padding.

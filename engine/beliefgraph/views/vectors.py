@@ -90,7 +90,9 @@ class Vectors:
             self.pending.pop(entry.id, None)
             self.stale.pop(entry.id, None)
             if entry.vector is not None and not entry.erased:
-                self._put(entry, np.frombuffer(entry.vector, "<f4"))
+                # One that was let go for its age mustn't come back as the newest on being replaced.
+                if entry.id in self._rows or not (self.dropped and entry.bygone_seq):
+                    self._put(entry, np.frombuffer(entry.vector, "<f4"))
                 continue
             if (row := self._rows.get(entry.id)) is not None:
                 self._groups[row] = self._subjects[row] = self._signs[:, row] = _GONE
@@ -206,19 +208,15 @@ class _Table(NamedTuple):
         return found
 
     def cosines(self, vector: Vector, rows: Rows) -> Vector:
-        """`rows` are in order."""
-        places, starts = np.unique(rows // _BLOCK, return_index=True)
-        parts = zip(places.tolist(), np.split(rows % _BLOCK, starts[1:]), strict=False)
-        return np.concatenate(
-            [np.zeros(0, np.float32), *(_products(self.blocks[at], part, vector) for at, part in parts)]
-        )
-
-
-def _products(block: Vector, rows: Rows, vector: Vector) -> Vector:
-    # Picking rows copies them, which pays only for a few. `@` would wake threads that then spin for long.
-    is_few = 4 * len(rows) < len(block)
-    products: Vector = np.vecdot(block[rows], vector) if is_few else np.vecdot(block, vector)[rows]
-    return products
+        """`@` would wake threads that then spin for long."""
+        blocks = self.blocks
+        # Picking rows copies them, which pays only for a few.
+        if 16 * len(rows) < self.signs.shape[1] or not blocks:
+            picked = np.array([blocks[row // _BLOCK][row % _BLOCK] for row in rows.tolist()], np.float32)
+            products: Vector = np.vecdot(picked.reshape(-1, len(vector)), vector)
+        else:
+            products = np.concatenate([np.vecdot(block, vector) for block in blocks])[rows]
+        return products
 
 
 @dataclass(frozen=True)
@@ -238,6 +236,9 @@ class Scan:
         """Without the values that are known to have been replaced by that commit."""
         return replace(self, allowed=lambda rows: self.allowed(rows[~self.table.is_bygone(rows, seq)]))
 
+    def bygone_in(self, near: "Near", seq: int) -> "Near":
+        return near.only(self.table.is_bygone(near.rows, seq))
+
     def near(self, vector: Vector, floor: float) -> "Near":
         """Exactly, at a cost that grows with the rows."""
         return self._near(self._rows, vector, floor, is_whole=True)
@@ -249,18 +250,20 @@ class Scan:
         return Near(self.table.ids, rows[close], cosines[close], is_whole or 2 * close.sum() <= len(rows))
 
     def shortlisted(self, differing: NDArray[np.uint16], vector: Vector, floor: float) -> "Near":
-        def within(most: int, last: int = 0) -> Rows:
-            places = np.flatnonzero(differing <= most)[-last:]
+        def within(most: int) -> Rows:
+            places = np.flatnonzero(differing <= most)
             return self.allowed(places if self.pool is None else self.pool[places])
 
         step = len(differing) // _SAMPLED + 1
         counts, wanted = np.bincount(differing[::step]).cumsum() * step, SHORTLIST
         while wanted < len(differing) // 4:
-            rows = within(int(np.searchsorted(counts, wanted)))
+            rows = within(most := int(np.searchsorted(counts, wanted)))
             if 2 * len(rows) >= SHORTLIST:
                 # However many look-alikes there are, the latest must be among them.
-                latest = within(int(differing.min()) + len(vector) // 12, SHORTLIST)[-_LATEST:]
-                return self._near(np.union1d(rows, latest), vector, floor, is_whole=False)
+                places = rows if self.pool is None else np.searchsorted(self.pool, rows)
+                if (alike := int(differing[places].min()) + len(vector) // 12) > most:
+                    rows = np.union1d(rows, within(alike)[-_LATEST:])
+                return self._near(rows, vector, floor, is_whole=False)
             wanted *= 8
         return self.near(vector, floor)
 

@@ -48,8 +48,11 @@ def test_a_shortlist_has_the_nearest_of_the_allowed_rows(monkeypatch, seed, laye
 def test_the_latest_look_alike_is_on_the_shortlist():
     rng = np.random.default_rng(0)
     alike = rng.normal(size=384) + 0.3 * rng.normal(size=(3_000, 384))
-    rows, vectors = table(np.vstack([alike, rng.normal(size=(3_000, 384))]), lambda _: "l")
-    query = rng.normal(size=384).astype("<f4") * 0.01 + rows[:3_000].mean(axis=0)
+    query = rng.normal(size=384) * 0.4 + alike.mean(axis=0)
+    # The last rows are another layer's, and are the query itself.
+    rows = np.vstack([alike, rng.normal(size=(3_000, 384)), [query] * 3])
+    rows, vectors = table(rows, lambda n: "l" if n < 6_000 else "other")
+    query = rows[-1]
     (listed,) = nearest_in([vectors.scan(Among(["l"], ["s"]))], query, 0.1)
     assert list(listed.newest(1, 0.2)) == ["2999"]
 

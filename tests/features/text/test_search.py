@@ -132,6 +132,8 @@ def test_a_copy_stays_inside_its_bound_and_keeps_the_newest():
     assert len(vectors) + vectors.dropped == len(rows) > len(vectors)
     scan = vectors.scan(Among(["l"], ["s"]))
     assert [scan.near(rows[n], 0.99).nearest(3) for n in (0, 9_000)] == [{}, {"9000": 1.0}]
+    vectors.take([Embedded("0", 0, "l", "s", None, False, False, False, "m", rows[0].tobytes(), None, 5)])
+    assert vectors.of(["0", "9000"]).keys() == {"9000"}
 
 
 def test_the_command_observes_text_and_files(api, monkeypatch, capsys, tmp_path):

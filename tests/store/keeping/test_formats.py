@@ -122,7 +122,8 @@ def test_migrations_that_are_cut_short_or_run_at_once_are_each_applied_once(upgr
     assert (version, sorted(applied)) == (FORMATS[-1], [path.stem for path in files])
     words = {word for path in files for word in path.read_text().split() if word.startswith("beliefgraph_")}
     assert {name for name in schema_names(database) if name.startswith("beliefgraph_")} == words - {
-        "beliefgraph_claim_words"
+        "beliefgraph_claim_words",
+        "beliefgraph_claim_terms",
     }
 
 

@@ -13,7 +13,7 @@ from beliefgraph.kernel.commands.claims import assert_claims, identity_of
 from beliefgraph.kernel.commands.links import Linker, Sighting
 from beliefgraph.kernel.commands.premises import Resting, confirm, rest
 from beliefgraph.kernel.commands.testimony import Testimony, current_last
-from beliefgraph.kernel.draft import Draft
+from beliefgraph.kernel.draft import GROUNDS, Draft
 from beliefgraph.kernel.fingerprints import is_copy
 from beliefgraph.kernel.reading import Finding, Reading, Relation, Statement
 from beliefgraph.truth.records import WORDING, Claim, Evidence, Observation
@@ -49,7 +49,6 @@ def assert_statements(draft: Draft, observation: Observation, reading: Reading) 
     restated = {plan.stored.id: plan.stored for plan in plans if plan.stored}.values()
     earlier = [piece for piece in draft.support_of(restated) if isinstance(piece, Evidence)]
     group = _group(draft, observation, earlier)
-    # A source that says its own words again has merged nothing, and needs no link to undo that by.
     own = {piece.claim for piece in earlier if piece.source == observation.source and not piece.withdrawn}
     entries, given, adopted = [], set(), set()
     said = [plan for plan in plans if not plan.is_echo]
@@ -91,8 +90,9 @@ def assert_statements(draft: Draft, observation: Observation, reading: Reading) 
             resting += [Resting(claim, piece, statement.premises)] if statement.premises else []
             confirm(draft, statement, claim)
         sighting = Sighting(statement, claim, evidence)
-        is_own_repeat = claim.id in own and statement.text == claim.text and not plan.is_echo
-        if plan.merged_by and not statement.predicate and not is_own_repeat:
+        # A source that keeps saying the same words merges nothing, and needs no link to undo that by.
+        is_routine = claim.bearing and claim.id in own and statement.text == claim.text and not plan.is_echo
+        if plan.merged_by and not statement.predicate and not is_routine:
             linker.record(sighting, claim, plan.merged_by, piece)
         if not plan.is_echo:
             linker.follow(sighting)
@@ -213,9 +213,12 @@ def _group(draft: Draft, observation: Observation, earlier: Collection[Evidence]
     if observation.group or (settles and len((observation.text or "").split()) < _SHORTEST_SETTLING_COPY):
         return observation.group
     # Within one class only, or an AGENT's copy could join two settling voices into one.
+    alike = [piece for piece in earlier if (piece.quality in SETTLING) == settles]
+    # A sighting from no text may have overtaken the one that came from the original.
+    alike += draft.pointing_at({piece.claim for piece in alike if not piece.observation}, GROUNDS, Evidence)
     latest = {
         piece.source: piece
-        for piece in sorted(earlier, key=lambda e: e.position)
+        for piece in sorted(alike, key=lambda e: e.position)
         if piece.observation
         and piece.stance is Stance.SUPPORTS
         and not piece.withdrawn
