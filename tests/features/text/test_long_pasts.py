@@ -94,7 +94,7 @@ def test_a_slots_old_values_leave_room_for_a_replaced_sentence(api, client):
         )
     )
     client.heard("I live in Porto.")
-    client.heard("Leeds is home now.")
+    client.heard("I moved to Leeds.")
     assert "Leeds" in client.before("Where does one live, in which town?", budget=1_000).prompt
 
 
