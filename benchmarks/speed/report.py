@@ -49,12 +49,12 @@ def _times(sheet: Sheet, size: int) -> Iterator[list[str]]:
 
 def _interfaces(sheet: Sheet, small: int, large: int) -> Iterator[list[str]]:
     for name in interfaces.NAMES:
-        medians = (
-            f"{work} {number(sheet.median(small, work, name))}; {number(sheet.median(large, work, name))}"
-            for work in sheet.works(large, name)
-        )
-        if cell := " \u00b7 ".join(medians):
-            yield [name, cell]
+        for at, work in enumerate(sheet.works(large, name)):
+            yield [
+                "" if at else name,
+                work,
+                *(number(sheet.median(size, work, name)) for size in (small, large)),
+            ]
 
 
 def _load(sheet: Sheet, size: int) -> Iterator[list[str]]:
@@ -122,7 +122,7 @@ def markdown(sheet: Sheet) -> str:
         table("Load and memory", ["What", "Measured"], _load(sheet, size)),
     ]
     if rows := list(_interfaces(sheet, sizes[0], size)):
-        parts.append(table("Interfaces", ["Through", f"Median ms at {sizes[0]:,}; {size:,} claims"], rows))
+        parts.append(table("Interfaces, in ms", ["Through", "Work", f"{sizes[0]:,}", f"{size:,}"], rows))
     return "\n".join(parts)
 
 

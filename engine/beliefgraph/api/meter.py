@@ -1,10 +1,12 @@
 """Counts a reply as it is made. The estimate can't know how long a text is, or a list without `first`."""
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
-from graphql import GraphQLError
+from graphql import GraphQLError, GraphQLObjectType, get_nullable_type, is_leaf_type
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
+from strawberry.schema.schema_converter import GraphQLCoreConverter
 
 from beliefgraph.api.fields import Row
 from beliefgraph.base import limits
@@ -16,6 +18,16 @@ _POINT = 50
 
 class Overspent(LimitExceeded):
     """The reply so far is past the limit on cost."""
+
+
+@lru_cache(maxsize=4_096)
+def _plain_field(kind: GraphQLObjectType, name: str) -> tuple[str, Any, bool] | None:
+    """For a scalar or an enum with no resolver: its attribute, its type, and whether it may be null."""
+    field = kind.fields.get(name)
+    own = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF) if field else None
+    if field and own and own.is_basic_field and is_leaf_type(leaf := get_nullable_type(field.type)):
+        return own.python_name, leaf, leaf is field.type
+    return None
 
 
 class Meter(StrawberryGraphQLCoreExecutionContext):
@@ -57,6 +69,19 @@ class Meter(StrawberryGraphQLCoreExecutionContext):
         if isinstance(source, Row) and len(self.collected_errors.errors) == errors:
             self._resolved[name] = source, values, left - self._left
         return values
+
+    def execute_field(self, kind: Any, source: Any, details: Any, path: Any, position: Any) -> Any:
+        """Most of a large reply is plain attributes, which need none of a resolver's preparations."""
+        if plain := _plain_field(kind, details[0].node.name.value):
+            attribute, leaf, may_be_null = plain
+            try:
+                if (value := getattr(source, attribute)) is not None:
+                    return self.complete_leaf_value(leaf, value)
+                if may_be_null:
+                    return None
+            except Exception:
+                pass  # The usual way meets it again, and reports it in its place.
+        return super().execute_field(kind, source, details, path, position)
 
     def complete_leaf_value(self, kind: Any, result: Any) -> Any:  # type: ignore[override]
         value = super().complete_leaf_value(kind, result)
