@@ -41,7 +41,7 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     add("--rounds", type=int, default=200, help="timed rounds of the quick work, at each size")
     add("--warm-up", type=int, default=5_000, help="claims in a pass that comes first; 0 skips it")
     add("--observations", type=int, default=50, help="made beside slices, for model inference; 0 skips it")
-    add("--revisions", type=int, default=10_000, help="of the one claim in the strained graph")
+    add("--revisions", type=int, default=4_000, help="of the one claim in the strained graph")
     add("--namespaces", type=int, default=1_000, help="others beside the strained graph")
     add("--dependants", type=int, default=1_000, help="of the premise that is retracted")
     add("--cascade", type=int, default=10_000, help="dependants in the cascade that runs beside slices")

@@ -56,7 +56,8 @@ def measured(sheet: Sheet) -> Iterator[Goal]:
     yield Goal(f"{load.WRITERS} writers on one namespace, over one", gain, 3, 5, is_lead=True)
     beside = f"A short `after` beside another agent's {turns.LONG_REPLY} sentences, over one alone"
     yield Goal(beside, ours(row.SHORT_BESIDE) / ours(row.SHORT_ALONE), 6, 2)
-    yield Goal("`before`, over a search", ours(row.BEFORE) / ours(row.SEARCH), 1.3, 1.1)
+    yield Goal("`before`, over a search in its layer", ours(row.BEFORE) / ours(row.SEARCH_IN_TURN), 1.3, 1.1)
+    yield Goal("The same, over one where nobody has talked", ours(row.BEFORE) / ours(row.SEARCH), 1.3, 1.1)
     yield Goal("`heard` of one sentence, over an assert", ours(row.HEARD) / ours(row.ASSERT), 8, 4)
     for work in pasts.WORKS:
         ratio = sheet.median(row.past(long), work) / sheet.median(row.past(short), work)

@@ -41,7 +41,7 @@ def _goals(sheet: Sheet) -> Iterator[list[str]]:
 
 def _times(sheet: Sheet, size: int) -> Iterator[list[str]]:
     sizes = sheet.figures["sizes"]
-    for work in (*WORKS, *row.LOOP):
+    for work in (*WORKS, *row.LOOP, row.SEARCH_IN_TURN):
         medians = (number(sheet.median(each, work)) for each in sizes)
         others = (sheet.median(size, work, name) for name in _peers(sheet))
         yield [work, *medians, *map(number, (sheet.p95(size, work), sheet.floor(size, work), *others))]

@@ -27,6 +27,7 @@ PROVENANCE = "`provenance`, 200 nodes"
 OLD_SLICE = "`slice` as of an old commit"
 WORKS = (BELIEF, SLICE, SEARCH, ASSERT, BULK, RETRACT, WHAT_IF, SUPPOSE, PROVENANCE, OLD_SLICE)
 LOOP = HEARD, BEFORE, AFTER = "`heard`", "`before`", "`after`"
+SEARCH_IN_TURN = "A search in the loop's layer"
 SHORT_ALONE, SHORT_BESIDE = "a short reply", "a short reply beside a long one"
 
 Check = Callable[[object], object]
@@ -58,7 +59,7 @@ class Sheet:
     def enter(self, work: str, side: str, milliseconds: float, answer: object, right: Check) -> None:
         """A search may miss, which is counted. Any other wrong answer ends the run."""
         is_right, key = bool(right(answer)), _key(self.stage, work, side)
-        if not is_right and work not in (SEARCH, BEFORE):
+        if not is_right and work not in (SEARCH, SEARCH_IN_TURN, BEFORE):
             raise RuntimeError(f"A wrong answer to {work!r} from {side}: {str(answer)[:500]}")
         if not self.warming:
             self.times[key].append(milliseconds)

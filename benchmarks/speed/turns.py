@@ -36,7 +36,10 @@ def measure(graph: Graph, rounds: int) -> None:
     with graph.searcher.client(agent="planner") as beliefs:
 
         def one_round() -> None:
-            take_turn(graph.rig.sheet, beliefs, graph.corpus.premise()["text"], fact(graph.any_number()))
+            sheet, other = graph.rig.sheet, fact(graph.any_number())
+            take_turn(sheet, beliefs, graph.corpus.premise()["text"], fact(graph.any_number()))
+            search = partial(beliefs.slice, other["question"])
+            sheet.time(row.SEARCH_IN_TURN, OURS, search, lambda lines: other["text"] in lines)
 
         repeat(graph.rig.sheet, one_round, rounds)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from beliefgraph.base import limits
 from tests.support.api import derived, fact
 
 
@@ -45,3 +46,10 @@ def test_stacked_diamonds_are_not_walked_path_by_path(api):
         assert sum(
             node["kind"] == "CLAIM" for node in api.call(view, "nodes { kind }", id=id)["nodes"]
         ) == len(claims)
+
+
+def test_the_largest_batch_fits_in_the_default_heap(api):
+    api.claim(fact("hub"))
+    leaves = [derived(f"leaf{number}", "hub") for number in range(limits.BATCH_CLAIMS)]
+    delta = api.call("assertClaims", "changes(first: 0) { totalCount }", claims=leaves)
+    assert delta["changes"]["totalCount"] == limits.BATCH_CLAIMS
