@@ -8,6 +8,7 @@ import argparse
 import sys
 import tempfile
 import time
+import traceback
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -47,7 +48,7 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     add("--cascade", type=int, default=10_000, help="dependants in the cascade that runs beside slices")
     add("--users", type=int, nargs=2, default=[10, 10_000], help="few and many, of 100 claims each")
     add("--pasts", type=int, nargs=2, default=[200, 2_000], help="few and many old values and sightings")
-    add("--visits", type=int, default=5, help="timed calls of each interface; 0 skips them")
+    add("--visits", type=int, default=3, help="timed calls of each interface; 0 skips them")
     add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES, help="with no name, none")
     add("--peers-up-to", type=int, default=REAL, help="the largest size that peers are run at")
     add("--docs", type=Path, help="a folder whose measurements.md and growth.svg get the results")
@@ -132,14 +133,20 @@ def _rivals(
         yield Rival(name, peer, graph, folder)
 
 
+def _attempt(sheet: Sheet, what: str, work: Callable[[], None]) -> bool:
+    """The rest of a long run is still worth having. The report names what failed."""
+    try:
+        work()
+    except Exception:
+        _say(traceback.format_exc())
+        sheet.figures.setdefault("failed", []).append(what)
+        return False
+    return True
+
+
 def _measure_rivals(rivals: list[Rival], graph: Graph, rounds: int) -> None:
     def attempt(work: Callable[[Rival], None], rival: Rival) -> None:
-        try:
-            work(rival)
-        except RuntimeError as error:
-            # The rest of a long run is still worth having.
-            _say(str(error))
-            graph.rig.sheet.figures.setdefault("failed", []).append(f"{rival.title} at {graph.size:,} claims")
+        if not _attempt(graph.rig.sheet, f"{rival.title} at {graph.size:,} claims", partial(work, rival)):
             rivals.remove(rival)
 
     def fill(rival: Rival) -> None:
@@ -189,15 +196,16 @@ def run(stack: ExitStack, options: argparse.Namespace) -> Sheet:
             _measure_load(graph, options, folder)
             pasts.measure(rig, namespace, options.pasts, _turns(options))
             sheet.stage = str(size)
+        if options.samples:
+            sheet.save(options.samples)
         if options.visits and size in (compared[0], compared[-1]):
             _say("Timing the interfaces")
-            Interfaces(graph, folder, options.visits).measure()
+            for timing in Interfaces(graph, folder, options.visits).timings:
+                _attempt(sheet, f"an interface at {size:,} claims", timing)
         if size == compared[len(compared) // 2]:
             _say("Straining")
             _measure_strained(graph, options)
-        if options.samples:
-            sheet.save(options.samples)
-        if size <= options.peers_up_to and size in (compared[0], compared[-1]):
+        if size <= options.peers_up_to and size == compared[-1]:
             _measure_rivals(rivals, graph, max(options.rounds // 2, 1))
         if size not in compared:
             sheet.figures["largest memory"] = machine.memory(rig, folder)

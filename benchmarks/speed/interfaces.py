@@ -41,7 +41,7 @@ class Interfaces:
     def __init__(self, graph: Graph, folder: Path, rounds: int) -> None:
         self._graph, self._sheet, self._ours, self._rounds = graph, graph.rig.sheet, graph.searcher, rounds
         self._folder = Path(tempfile.mkdtemp(dir=folder))
-        ours, self._numbers = self._ours, itertools.count()
+        ours, self._numbers = self._ours, itertools.count(graph.size * 1_000)
         given = {
             "URL": ours.server.url,
             "KEY": ours.key,
@@ -49,10 +49,7 @@ class Interfaces:
             "DATA_DIR": self._folder,
         }
         self._settings = {f"BELIEFGRAPH_{name}": str(value) for name, value in given.items()}
-
-    def measure(self) -> None:
-        for interface in (self._client, self._mcp, self._commands, self._hooks, self._explorer):
-            interface()
+        self.timings = self._client, self._mcp, self._commands, self._hooks, self._explorer
 
     def _known(self) -> dict:
         return fact(self._graph.any_number())

@@ -107,7 +107,7 @@ def _notes(sheet: Sheet, size: int) -> Iterator[str]:
         f"{figures['namespaces']:,} other namespaces, the most that anything slows is "
         f"{times(strain)} ({worst})."
     )
-    yield from (f"The run failed for {peer}." for peer in figures.get("failed", ()))
+    yield from (f"The run failed for {what}." for what in figures.get("failed", ()))
 
 
 def markdown(sheet: Sheet) -> str:
