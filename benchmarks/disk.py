@@ -48,7 +48,7 @@ def _after(folder: Path, work: Callable[[Beliefs, int], object], numbers: range)
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.disk", description=__doc__)
-    parser.add_argument("--times", type=int, default=400, help="how often each is done")
+    parser.add_argument("--times", type=int, default=200, help="how often each is done")
     count, rows = parser.parse_args(arguments).times, []
     if count < 1:
         parser.error("Give at least 1.")

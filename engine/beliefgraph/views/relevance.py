@@ -74,7 +74,8 @@ def rank(
 
     `limit` is how many direct matches to fetch by words. Calls `by_meaning` once, and `by_words` once and
     then once a hop. Among `crowded` claims a common word matches thousands, which is slow and tells little,
-    so words first look for the query's names, and go without only if nothing has them.
+    so words first look for the query's names, and go without only if nothing has them. Nor does a lone
+    common noun lead further there.
     """
     query = query.strip()
     terms = terms_of(query)
@@ -99,7 +100,7 @@ def rank(
         unexplained -= keys_of(frontier[0].text)
         if hop > 1 and not unexplained:
             break  # Neighbours are worth one hop. Only an unanswered query is worth more.
-        entities = _entities(frontier, terms.keys(), followed)
+        entities = _entities(frontier, terms.keys(), followed, crowded=crowded)
         if not entities:
             break
         followed |= entities.keys()
@@ -218,7 +219,7 @@ class _Entity:
 
 
 def _entities(
-    claims: Sequence[Relevant], asked: Iterable[str], followed: set[tuple[str, ...]]
+    claims: Sequence[Relevant], asked: Iterable[str], followed: set[tuple[str, ...]], *, crowded: bool
 ) -> dict[tuple[str, ...], _Entity]:
     """What the claims mention beyond the query and the entities already followed."""
     known = {*asked, *(key for keys in followed for key in keys)}
@@ -230,6 +231,8 @@ def _entities(
         phrases = [p for p in said if p is said[-1] or any(w.kind is Kind.NAME for w in p)]
         phrases += [p for p in noun_phrases(statement.subject) if len(p) > 1 or p[0].kind is Kind.NAME]
         new = [p for p in map(_trimmed, phrases) if p and not {w.key for w in p if w.is_content} <= known]
+        if crowded:
+            new = [p for p in new if sum(w.is_content for w in p) > 1 or any(w.kind is Kind.NAME for w in p)]
         for phrase in new[:_ENTITIES_A_CLAIM]:
             text = " ".join(w.text for w in phrase).replace(" 's", "'s")
             entities.setdefault(tuple(w.key for w in phrase), _Entity(text, claim.score, claim.id))

@@ -72,3 +72,11 @@ def test_words_look_for_names_first_and_then_without():
 
     assert found("Which port does Team7 use?") == facts[:1]
     assert found("Which port does Team9 use?") == facts[1:]
+
+
+def test_a_name_or_a_phrase_leads_further_and_a_lone_common_noun_does_not():
+    facts = ["Team7 ships a pallet.", "Team7 reports to the billing group.", "Team7 works in Leeds."]
+    beyond = ["The pallet is blue.", "The billing group meets weekly.", "Leeds has a station."]
+    by_words = searches([*facts, *beyond], meaning=False)[0]
+    found = [{claim.text for claim in rank("Team7", by_words, crowded=crowded)} for crowded in (False, True)]
+    assert found == [{*facts, *beyond}, {*facts, *beyond[1:]}]
