@@ -177,6 +177,18 @@ def exported_weights() -> str:
     return _exported(_ONNX_FILE)
 
 
+def in_batches(
+    texts: Sequence[str | tuple[str, str]], size: int, run: Callable[[list[str | tuple[str, str]]], Vectors]
+) -> Vectors:
+    """A row for each text, in order. Texts of like length share a batch, which wastes least on padding."""
+    import numpy as np
+
+    order = sorted(range(len(texts)), key=lambda at: len("".join(texts[at])))
+    batches = ([texts[at] for at in order[n : n + size]] for n in range(0, len(order), size))
+    vectors: Vectors = np.concatenate([run(batch) for batch in batches])[np.argsort(order)]
+    return vectors
+
+
 class OnnxEncoder:
     """Runs the default embedder's network. Many threads may call it, so a query never waits for a batch."""
 
@@ -195,13 +207,7 @@ class OnnxEncoder:
 
     def __call__(self, texts: Sequence[str | tuple[str, str]]) -> Vectors:
         """For each text or pair, the state of its first token and then the mean of all."""
-        import numpy as np
-
-        # Texts of like length share a batch, which wastes the least on padding.
-        order = sorted(range(len(texts)), key=lambda at: len("".join(texts[at])))
-        batches = ([texts[at] for at in order[n : n + _BATCH]] for n in range(0, len(order), _BATCH))
-        vectors: Vectors = np.concatenate([self._encode(batch) for batch in batches])[np.argsort(order)]
-        return vectors
+        return in_batches(texts, _BATCH, self._encode)
 
     def _encode(self, texts: list[str | tuple[str, str]]) -> Vectors:
         import numpy as np

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from beliefgraph.base import calls
+from beliefgraph.views.models import in_batches
 
 # Small, so that a short text never waits long behind another caller's many.
 _BATCH = 8
@@ -44,12 +45,8 @@ class TorchNetwork:
         self.in_bfloat16 = network.device.type == "cpu" and has_them()
 
     def __call__(self, texts: Sequence[str | tuple[str, str]]) -> NDArray[np.float32]:
-        # Texts of like length share a batch, which wastes the least on padding.
-        order = sorted(range(len(texts)), key=lambda at: len("".join(texts[at])))
-        batches = ([texts[at] for at in order[n : n + _BATCH]] for n in range(0, len(order), _BATCH))
         with calls.aside():
-            rows: NDArray[np.float32] = np.concatenate([self._run(batch) for batch in batches])
-        return rows[np.argsort(order)]
+            return in_batches(texts, _BATCH, self._run)
 
     def _run(self, texts: list[str | tuple[str, str]]) -> Any:
         with self._tokenizing:
